@@ -1,0 +1,13 @@
+# Fails when a source under FOLDER includes one of our folders that is not in ALLOWED.
+cmake_minimum_required(VERSION 3.25)
+string(REPLACE "," ";" ALLOWED "${ALLOWED}")
+file(GLOB_RECURSE sources ${FOLDER}/*.cpp ${FOLDER}/*.hpp)
+foreach(source ${sources})
+  file(STRINGS ${source} includes REGEX "^#include \"[^\"/]+/")
+  foreach(line ${includes})
+    string(REGEX REPLACE "^#include \"([^/]+)/.*" "\\1" included "${line}")
+    if(NOT included IN_LIST ALLOWED)
+      message(FATAL_ERROR "${source}: ${line} runs against the dependencies; this folder may include ${ALLOWED}")
+    endif()
+  endforeach()
+endforeach()

@@ -1,0 +1,1 @@
+ledge_library(compiler USES models program)

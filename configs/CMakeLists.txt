@@ -1,0 +1,4 @@
+ledge_library(configs USES support)
+
+file(GLOB presets CONFIGURE_DEPENDS presets/*.yaml)
+ledge_embed(configs preset_files ${presets})

@@ -1,0 +1,15 @@
+ledge_library(models USES support LINKS onnx_proto)
+
+file(GLOB examples CONFIGURE_DEPENDS examples/*.yaml)
+ledge_embed(models example_files ${examples})
+
+file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.fbs)
+foreach(schema ${schemas})
+  cmake_path(GET schema STEM name)
+  add_custom_command(OUTPUT generated/${name}_generated.h
+    COMMAND flatbuffers::flatc --cpp --scoped-enums -o generated ${schema}
+    DEPENDS ${schema} VERBATIM)
+  target_sources(ledge_models PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}_generated.h)
+endforeach()
+target_include_directories(ledge_models SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
+target_link_libraries(ledge_models PRIVATE flatbuffers::flatbuffers)

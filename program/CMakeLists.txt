@@ -1,0 +1,1 @@
+ledge_library(program USES configs)

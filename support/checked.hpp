@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+namespace ledge {
+
+/// Throws the InputError for a size that does not fit 63 bits.
+[[noreturn]] void throw_overflow();
+
+constexpr std::int64_t checked_add(std::int64_t a, std::int64_t b) {
+  using Range = std::numeric_limits<std::int64_t>;
+  if (b > 0 ? a > Range::max() - b : a < Range::min() - b) throw_overflow();
+  return a + b;
+}
+
+constexpr std::int64_t checked_mul(std::int64_t a, std::int64_t b) {
+  // Small operands, the usual case, need no division.
+  if (static_cast<std::uint64_t>(a | b) >> 31U != 0 && a != 0) {
+    const auto magnitude = [](std::int64_t v) {
+      return v < 0 ? 0 - static_cast<std::uint64_t>(v) : static_cast<std::uint64_t>(v);
+    };
+    if (magnitude(b) > std::numeric_limits<std::int64_t>::max() / magnitude(a)) throw_overflow();
+  }
+  return a * b;
+}
+
+template <typename... Rest>
+constexpr std::int64_t checked_mul(std::int64_t a, std::int64_t b, std::int64_t c, Rest... rest) {
+  return checked_mul(checked_mul(a, b), c, rest...);
+}
+
+/// The nearest integer to a non-negative `value`.
+constexpr std::int64_t checked_round(double value) {
+  if (!(value < 9e18)) throw_overflow();
+  const auto whole = static_cast<std::int64_t>(value);
+  return value - static_cast<double>(whole) < 0.5 ? whole : whole + 1;
+}
+
+/// For `value` >= 0 and `divisor` > 0.
+constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) {
+  return value / divisor + (value % divisor != 0 ? 1 : 0);
+}
+
+constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
+  return checked_mul(ceil_div(value, multiple), multiple);
+}
+
+}  // namespace ledge

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace ledge {
+
+/// UTF-8 text from a user, with its byte-order mark dropped, "\n" line ends and plain spaces for non-breaking ones.
+class TextFile {
+ public:
+  /// `name` is what messages call it. Throws InputError if `bytes` is too long or is not text.
+  TextFile(std::string name, std::string_view bytes);
+  static TextFile read(const std::filesystem::path& path);
+
+  const std::string& name() const { return name_; }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string name_;
+  std::string text_;
+};
+
+/// Writes the whole file, or throws InputError and leaves what was there.
+void write_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace ledge

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+
+/// Input past these is refused at once. docs/formats.md lists them for users.
+namespace ledge::limits {
+
+inline constexpr std::int64_t kModelFileBytes = (std::int64_t{1} << 31) - 1;
+inline constexpr std::int64_t kTextFileBytes = 4 << 20;
+inline constexpr int kOperators = 100'000;
+inline constexpr int kTensors = 400'000;
+inline constexpr int kRank = 8;
+inline constexpr std::int64_t kExtent = (std::int64_t{1} << 31) - 1;
+inline constexpr std::int64_t kTensorElements = std::int64_t{1} << 40;
+inline constexpr int kYamlDepth = 32;
+inline constexpr int kYamlNodes = 500'000;  ///< With every alias expanded.
+inline constexpr std::int64_t kSweepPoints = 100'000'000;
+
+}  // namespace ledge::limits

@@ -1,0 +1,170 @@
+// The only file that sees yaml-cpp. It builds the tree from parser events, so that limits hold before memory is spent.
+#include <yaml-cpp/emitter.h>
+#include <yaml-cpp/emitterstyle.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/parser.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <set>
+#include <sstream>
+
+#include "support/limits.hpp"
+#include "support/text.hpp"
+#include "support/yaml.hpp"
+
+namespace ledge {
+namespace {
+
+using Kind = YamlNode::Kind;
+
+class TreeBuilder final : public YAML::EventHandler {
+ public:
+  explicit TreeBuilder(const std::string& file) : file_(std::make_shared<const std::string>(file)) {}
+
+  std::optional<YamlNode> take_root() { return std::move(root_); }
+
+  void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(make(Kind::null, mark), anchor); }
+  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                const std::string& value) override {
+    YamlNode node = make(Kind::scalar, mark);
+    node.scalar = value;
+    add(std::move(node), anchor);
+  }
+  void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+    const auto target = anchors_.find(anchor);
+    if (target == anchors_.end()) make(Kind::null, mark).fail("an alias stands inside the node that it names");
+    charge(target->second, open_.size());
+    add(target->second, YAML::NullAnchor);
+  }
+  void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                       YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({make(Kind::list, mark), anchor});
+  }
+  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  YAML::EmitterStyle::value /*style*/) override {
+    open_.push_back({make(Kind::map, mark), anchor});
+  }
+  void OnSequenceEnd() override { close(); }
+  void OnMapEnd() override { close(); }
+
+ private:
+  struct Open {
+    YamlNode node;
+    YAML::anchor_t anchor;
+    std::optional<YamlNode> key{};  ///< Read, and waiting for its value.
+    std::set<std::string> keys{};
+    std::vector<YamlNode> merged{};  ///< Entries under `<<`, which the map's own override.
+  };
+
+  YamlNode make(Kind kind, const YAML::Mark& mark) {
+    YamlNode node{.kind = kind, .file = file_, .line = mark.line + 1};
+    charge(node, open_.size());
+    return node;
+  }
+
+  void charge(const YamlNode& node, std::size_t depth) {
+    if (depth > limits::kYamlDepth) node.fail(fmt::format("nested deeper than {}, the limit", limits::kYamlDepth));
+    // A long text counts as many nodes, or aliases could multiply it.
+    nodes_ += 1 + (node.key.size() + node.scalar.size()) / sizeof(YamlNode);
+    if (nodes_ > limits::kYamlNodes) {
+      node.fail(fmt::format("more than {} nodes with aliases expanded, the limit", limits::kYamlNodes));
+    }
+    for (const YamlNode& child : node.children) charge(child, depth + 1);
+  }
+
+  static bool claim_key(Open& map, const std::string& key) { return map.keys.insert(key).second; }
+
+  void close() {
+    Open done = std::move(open_.back());
+    open_.pop_back();
+    for (YamlNode& entry : done.merged) {
+      if (claim_key(done, entry.key)) done.node.children.push_back(std::move(entry));
+    }
+    add(std::move(done.node), done.anchor);
+  }
+
+  void add(YamlNode node, YAML::anchor_t anchor) {
+    if (anchor != YAML::NullAnchor) {
+      charge(node, open_.size());
+      anchors_[anchor] = node;
+    }
+    if (open_.empty()) {
+      if (node.kind == Kind::null) return;
+      if (root_) node.fail("a second document starts here; keep one to a file");
+      root_ = std::move(node);
+    } else if (open_.back().node.kind == Kind::list) {
+      open_.back().node.children.push_back(std::move(node));
+    } else {
+      add_to_map(open_.back(), std::move(node));
+    }
+  }
+
+  static void add_to_map(Open& map, YamlNode node) {
+    if (!map.key) {
+      if (node.kind != Kind::scalar) node.fail("a key must be a single word");
+      map.key = std::move(node);
+      return;
+    }
+    node.key = std::move(map.key->scalar);
+    node.line = map.key->line;
+    map.key.reset();
+    if (node.key == "<<") {
+      for (const YamlNode& source : node.items()) std::ranges::copy(source.entries(), std::back_inserter(map.merged));
+      return;
+    }
+    if (!claim_key(map, node.key)) node.fail("this key is given twice; keep one");
+    map.node.children.push_back(std::move(node));
+  }
+
+  std::shared_ptr<const std::string> file_;
+  std::vector<Open> open_;
+  std::map<YAML::anchor_t, YamlNode> anchors_;
+  std::optional<YamlNode> root_;
+  std::size_t nodes_ = 0;
+};
+
+/// yaml-cpp's own words seldom name what people get wrong.
+std::string_view syntax_remedy(const TextFile& file) {
+  if (file.text().find("\n\t") != std::string::npos) return "indent with spaces, not tabs";
+  const std::string_view first = split(trim(file.text()), "\n").front();
+  if (first.find_first_of(":#-{%") == std::string_view::npos) return "start a title line with '#'";
+  return "check the indentation, brackets and quotes there";
+}
+
+}  // namespace
+
+YamlNode parse_yaml(const TextFile& file, int newest_version) {
+  constexpr int kMostDocuments = 8;  // yaml-cpp yields empty documents for ever on a stray comma.
+  TreeBuilder builder(file.name());
+  try {
+    std::istringstream stream(file.text());
+    YAML::Parser parser(stream);
+    for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
+      if (documents == kMostDocuments) throw InputError("{}: is not YAML; remove a stray comma or '---'", file.name());
+    }
+  } catch (const YAML::Exception& error) {
+    throw InputError("{}:{}: not valid YAML ({}); {}", file.name(), error.mark.line + 1, error.msg,
+                     syntax_remedy(file));
+  }
+  std::optional<YamlNode> root = builder.take_root();
+  if (!root) throw InputError("{}: is empty; it needs 'key: value' entries", file.name());
+  const YamlNode* const version = root->find("format_version");
+  if (version != nullptr && version->integer(1, limits::kExtent) > newest_version) {
+    version->fail(fmt::format("this ledge reads versions up to {}; upgrade it", newest_version));
+  }
+  return std::move(*root);
+}
+
+std::string yaml_scalar(std::string_view text) {
+  YAML::Emitter emitter;
+  // Written as a flow item, so that the result is safe inside brackets too.
+  emitter << YAML::Flow << YAML::BeginSeq << std::string(text) << YAML::EndSeq;
+  return {emitter.c_str() + 1, emitter.size() - 2};
+}
+
+}  // namespace ledge

@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+add_library(ledge_testing STATIC files.cpp)
+target_link_libraries(ledge_testing PUBLIC ledge_support GTest::gmock_main)
+target_compile_definitions(ledge_testing PRIVATE LEDGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# Test code is not hot, and builds in half the time unoptimised.
+if(NOT MSVC)
+  add_compile_options(-O0)
+endif()
+
+# One executable a folder, linked to the folder under test or to the one above it that feeds it.
+foreach(pair support:support models:models configs:configs program:compiler compiler:sweeps sim:sweeps sweeps:report
+             report:report cli:cli)
+  string(REPLACE ":" ";" pair ${pair})
+  list(GET pair 0 folder)
+  list(GET pair 1 library)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(sources)
+    add_executable(${folder}_tests ${sources})
+    target_link_libraries(${folder}_tests PRIVATE
+      ledge_${library} ledge_testing rapidcheck nlohmann_json::nlohmann_json Eigen3::Eigen)
+    gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  endif()
+endforeach()
+
+add_subdirectory(fuzz)
