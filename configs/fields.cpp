@@ -1,0 +1,95 @@
+// Every key of the hardware file, with its meaning.
+#include "configs/fields.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+namespace ledge {
+namespace {
+
+constexpr std::int64_t kMostLanes = 1 << 16;
+constexpr std::array<std::string_view, 2> kArrayKindNames{"systolic", "dot_product"};
+constexpr std::array<std::string_view, 3> kMappingNames{"spatial_split", "fixed_folds", "search"};
+
+std::vector<Field> chip_fields(Hardware& h) {
+  return {
+      text_field("description", h.description, "One line on what this hardware is."),
+      text_field("simplifications", h.simplifications, "Where this description departs from the real chip."),
+      rate_field("clock", h.clock_hz, Unit::hertz, "The accelerator's clock."),
+      choice_field("mapping", h.mapping, kMappingNames,
+                   "How layers are laid over the hardware: the image split over the grid, SCALE-Sim's folds of "
+                   "independent layers, or a search over tilings."),
+      quantity_field("latency_error", h.latency_error, Unit::none,
+                     "The relative error that nine in ten measurements fall within; 0 if never measured."),
+      count_field("grid.rows", h.grid.rows, 1, 1024, "Rows of tiles."),
+      count_field("grid.columns", h.grid.columns, 1, 1024, "Columns of tiles."),
+      choice_field("array.kind", h.array.kind, kArrayKindNames,
+                   "Skewed, with fill and drain; or lanes of dot products fed by broadcast."),
+      count_field("array.rows", h.array.rows, 1, kMostLanes, "Rows of each tile's array; the depth of a dot product."),
+      count_field("array.columns", h.array.columns, 1, kMostLanes, "Columns of each tile's array, or its lanes."),
+      choice_field("array.dataflow", h.array.dataflow, kDataflowNames, "The operand that stays in the array."),
+      count_field("array.vector_lanes", h.array.vector_lanes, 1, kMostLanes,
+                  "Elements a tile handles each cycle in pooling and elementwise layers."),
+      count_field("bits.inputs", h.bits.inputs, 1, 64, "Width of an input."),
+      count_field("bits.weights", h.bits.weights, 1, 64, "Width of a weight."),
+      count_field("bits.outputs", h.bits.outputs, 1, 64, "Width of a finished output."),
+      count_field("bits.accumulators", h.bits.accumulators, 1, 64, "Width of a partial sum."),
+  };
+}
+
+std::vector<Field> link_fields(Link& link) {
+  return {
+      quantity_field("link.bandwidth", link.bytes_per_second, Unit::bytes_per_second,
+                     "The rate to and from off-chip memory, DRAM or the host's; 0 is unlimited."),
+      quantity_field("link.output_bandwidth", link.output_bytes_per_second, Unit::bytes_per_second,
+                     "The rate away from the chip, if it differs; 0 is the same."),
+      quantity_field("link.latency", link.latency_seconds, Unit::seconds, "From a request to its first byte."),
+      bytes_field("link.burst", link.burst_bytes, 1, "The least that one off-chip access moves."),
+  };
+}
+
+std::vector<Field> host_fields(Host& host) {
+  return {
+      quantity_field("host.call_overhead", host.call_seconds, Unit::seconds, "Fixed cost of one call to the chip."),
+      rate_field("host.macs_per_second", host.macs_per_second, Unit::none, "Speed of the host's matrix operators."),
+      rate_field("host.bandwidth", host.bytes_per_second, Unit::bytes_per_second, "Speed of its other operators."),
+  };
+}
+
+Field supported_operators_field(Hardware& hardware) {
+  const auto supported = [&hardware](std::size_t kind) -> bool& { return hardware.operators[kind].supported; };
+  return choices_field("operators.supported", supported, op_kind_names(), "The operators that the accelerator runs.");
+}
+
+}  // namespace
+
+std::vector<Field> hardware_fields(Hardware& hardware) {
+  std::vector<Field> all = chip_fields(hardware);
+  const auto add = [&all](std::vector<Field> section) { std::ranges::move(section, std::back_inserter(all)); };
+  add(link_fields(hardware.link));
+  add(host_fields(hardware.host));
+  all.push_back(supported_operators_field(hardware));
+  return all;
+}
+
+std::vector<Field> memory_fields(Memory& memory) {
+  const auto holds = [&memory](std::size_t operand) -> bool& { return memory.operands[operand]; };
+  return {
+      bytes_field("size", memory.size_bytes, 1, "Capacity, in each tile unless it is shared."),
+      choices_field("holds", holds, kOperandNames, "The operands that it holds."),
+      count_field("level", memory.level, 1, 8, "1 is beside the array; higher is nearer the link."),
+      flag_field("shared", memory.shared, "Whether one memory serves all tiles."),
+      count_field("banks", memory.banks, 1, 1024, "Banks, which serve accesses side by side."),
+      count_field("ports", memory.ports, 1, 16, "Ports of each bank."),
+      bytes_field("port_width", memory.port_bytes, 0, "What one port moves each cycle; 0 never limits."),
+  };
+}
+
+std::vector<Field> operator_fields(OperatorRule& rule) {
+  return {
+      flag_field("supported", rule.supported, "Whether the accelerator runs it."),
+      count_field("max_version", rule.max_version, 0, 1000, "The newest opcode version that maps; 0 is any."),
+  };
+}
+
+}  // namespace ledge

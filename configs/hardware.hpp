@@ -1,0 +1,103 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "support/op_kind.hpp"
+#include "support/units.hpp"
+
+// The meaning of each field stands beside its key in configs/fields.cpp.
+namespace ledge {
+
+enum class ArrayKind : std::uint8_t { systolic, dot_product };
+enum class Dataflow : std::uint8_t { weight_stationary, output_stationary, input_stationary };
+enum class MappingPolicy : std::uint8_t { spatial_split, fixed_folds, search };
+enum class Operand : std::uint8_t { inputs, weights, outputs };
+
+struct Grid {
+  std::int64_t rows = 1;
+  std::int64_t columns = 1;
+
+  std::int64_t tiles() const { return rows * columns; }
+};
+
+struct Array {
+  ArrayKind kind = ArrayKind::systolic;
+  std::int64_t rows = 32;
+  std::int64_t columns = 32;
+  Dataflow dataflow = Dataflow::weight_stationary;
+  std::int64_t vector_lanes = 32;
+};
+
+struct OperandBits {
+  std::int64_t inputs = 8;
+  std::int64_t weights = 8;
+  std::int64_t outputs = 8;
+  std::int64_t accumulators = 32;
+};
+
+struct Memory {
+  std::string name;
+  Bytes size_bytes = 0;
+  std::array<bool, 3> operands{};
+  std::int64_t level = 1;
+  bool shared = false;
+  std::int64_t banks = 1;
+  std::int64_t ports = 2;
+  Bytes port_bytes = 0;
+
+  bool holds(Operand operand) const { return operands[static_cast<std::size_t>(operand)]; }
+};
+
+struct Link {
+  double bytes_per_second = 0;
+  double output_bytes_per_second = 0;
+  double latency_seconds = 0;
+  Bytes burst_bytes = 64;
+
+  /// The rate away from the chip.
+  double outbound_bytes_per_second() const {
+    return output_bytes_per_second > 0 ? output_bytes_per_second : bytes_per_second;
+  }
+};
+
+struct Host {
+  double call_seconds = 0;
+  double macs_per_second = 1e10;
+  double bytes_per_second = 1e9;
+};
+
+/// Whether the accelerator runs one kind of operator, and within which limits. A limit of 0 is no limit.
+struct OperatorRule {
+  bool supported = false;
+  std::int64_t max_version = 0;
+};
+
+struct Hardware {
+  std::string name;  ///< The preset's name or the file's path.
+  std::string description;
+  std::string simplifications;
+  std::vector<std::string> warnings;  ///< Settings that were read and are not modelled.
+
+  double clock_hz = 1e9;
+  MappingPolicy mapping = MappingPolicy::search;
+  Grid grid;
+  Array array;
+  OperandBits bits;
+  std::vector<Memory> memories;
+  Link link;
+  Host host;
+  double latency_error = 0;
+  std::array<OperatorRule, kOpKindCount> operators{};
+
+  const OperatorRule& rule_for(OpKind kind) const { return operators[static_cast<std::size_t>(kind)]; }
+  /// The memory nearest the array that holds `operand`. Checked hardware has one.
+  const Memory& memory_for(Operand operand) const;
+};
+
+/// Throws InputError if the parts do not fit together.
+void check_hardware(const Hardware& hardware);
+
+}  // namespace ledge

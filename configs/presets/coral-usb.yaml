@@ -1,0 +1,22 @@
+format_version: 1
+description: Coral Edge TPU on USB 3, x86 desktop host
+clock: 500 MHz
+mapping: spatial_split
+grid: {rows: 4, columns: 4}
+array: {kind: dot_product, rows: 4, columns: 64, vector_lanes: 4}
+memories:
+  activations: {size: 192 KiB, holds: [inputs, outputs]}
+  parameters: {size: 512 KiB, holds: [weights]}
+
+link:
+  bandwidth: 425 MB/s
+  output_bandwidth: 70 MB/s
+host:
+  call_overhead: 0.46 ms
+
+operators:
+  supported: [ADD, SUB, MUL, AVERAGE_POOL_2D, MAX_POOL_2D, CONCATENATION, CONV_2D, DEPTHWISE_CONV_2D, EXPAND_DIMS,
+              FULLY_CONNECTED, L2_NORMALIZATION, LOGISTIC, TANH, UNIDIRECTIONAL_SEQUENCE_LSTM, MAXIMUM, MINIMUM, MEAN,
+              PACK, PAD, PRELU, QUANTIZE, REDUCE_MAX, REDUCE_MIN, RELU, RELU6, RELU_N1_TO_1, RESHAPE, RESIZE_BILINEAR,
+              RESIZE_NEAREST_NEIGHBOR, RSQRT, SQUARED_DIFFERENCE, SLICE, SPACE_TO_DEPTH, SOFTMAX, SPLIT, SQUEEZE,
+              STRIDED_SLICE, SUM, TRANSPOSE, TRANSPOSE_CONV, TILE, BATCH_MATMUL]
