@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "configs/hardware.hpp"
+#include "models/sized_graph.hpp"
+#include "program/program.hpp"
+
+namespace ledge {
+
+enum class Objective : std::uint8_t { latency, energy, energy_delay };
+
+struct Mapping;
+
+struct CompileOptions {
+  bool multiple_subgraphs = false;
+  bool assume_quantized = false;
+  std::vector<std::string> cut;  ///< Names of the tensors at which the accelerator's part ends.
+  Objective objective = Objective::latency;
+  std::shared_ptr<const Mapping> mapping;  ///< What the user pinned, if anything.
+};
+
+/// Runs the passes. It keeps their scratch space and memos between calls, so each thread needs its own.
+class Compiler {
+ public:
+  Compiler();
+  ~Compiler();
+
+  /// Refills `program`. The result never depends on earlier calls.
+  void compile(const SizedGraph& sized, const Hardware& hardware, const CompileOptions& options, Program& program);
+
+ private:
+  struct Passes;
+  std::unique_ptr<Passes> passes_;
+};
+
+}  // namespace ledge
