@@ -1,0 +1,29 @@
+#include "cli/command.hpp"
+#include "sweeps/request.hpp"
+
+namespace ledge {
+
+std::vector<Option> request_options(Request& request, int values_a_flag) {
+  return {
+      {"MODEL", &request.models, "", "A .tflite, .onnx, .yaml or SCALE-Sim .csv file, or an example from `ledge list`"},
+      {"-c,--config", &request.configs, "PRESET|FILE", "The hardware: a preset, YAML or .cfg (default: coral-usb)",
+       values_a_flag},
+      {"--set", &request.settings, "KEY=VALUE", "Change a key of the hardware; `ledge config show` lists them"},
+      {"--clock", &request.clock, "std|max|FREQUENCY", "The clock; Coral's default runtime package is std, 250 MHz"},
+      {"--input", &request.inputs, "[NAME=]1x224x224x3", "An input's shape, in the file's own layout", values_a_flag},
+      {"--width", &request.widths, "W", "Width of the image, or length of a 1-D signal", values_a_flag},
+      {"--height", &request.heights, "H", "Height of the image", values_a_flag},
+      {"--size", &request.sizes, "S", "Both width and height", values_a_flag},
+      {"--batch", &request.batches, "N", "Batch size", values_a_flag},
+      {"--dim", &request.dims, "NAME=N", "A symbolic dimension of an ONNX model", values_a_flag},
+      {"--assume", &request.reading.readings, "LAYER=READING", "Overrule how a layer was assumed to follow the size"},
+      {"--assume-quantized", &request.assume_quantized, "", "Price a float model as if it were int8"},
+      {"-a,--multiple-subgraphs", &request.multiple_subgraphs, "", "Map every region that can be, as the vendor's -a"},
+      {"--cut", &request.cut, "TENSOR,...", "End the accelerator's part at these tensors, as the vendor's -i"},
+      {"--engine", &request.engine, "analytic|systemc", "What times the program (default: analytic)"},
+      {"--objective", &request.objective, "latency|energy|edp", "What a mapping search minimises (default: latency)"},
+      {"-i,--form", &request.reading.topology_form, "conv|gemm", "The form of a SCALE-Sim topology"},
+  };
+}
+
+}  // namespace ledge

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ledge {
+
+/// Columns of text for a terminal.
+class Table {
+ public:
+  /// One letter a column: 'l' for left or 'r' for right alignment.
+  explicit Table(std::string_view alignment) : alignment_(alignment) {}
+
+  /// Cells may hold users' text; it is made printable.
+  void add(std::vector<std::string> cells);
+
+  /// Every line is indented by two spaces.
+  std::string render() const;
+
+ private:
+  std::string alignment_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// A layer or tensor name short enough for a column; converters' long names differ at their ends.
+std::string short_name(std::string_view name, std::size_t width = 44);
+
+/// `text` folded at 100 columns, with `lead` before its first line and as many spaces before the others.
+std::string paragraph(std::string_view text, std::string_view lead = "");
+
+}  // namespace ledge
