@@ -41,6 +41,10 @@ struct Command {
 
 /// The positional models and the model and config flags. `values_a_flag` is 2 where a flag takes a pair.
 std::vector<Option> request_options(Request& request, int values_a_flag = 1);
+/// The config flags alone.
+std::vector<Option> hardware_options(Request& request, int values_a_flag = 1);
+
+void print_warnings(const std::vector<std::string>& warnings, Console& console);
 
 /// Parses the arguments after the program's name, runs the command, and turns an error into a message.
 ExitStatus run_command_line(const std::vector<std::string>& arguments, Console& console);

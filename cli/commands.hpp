@@ -5,6 +5,11 @@
 // One file a command.
 namespace ledge {
 
+Command estimate_command();
+Command list_command();
+Command config_command();
+Command schema_command();
+
 /// In the order in which `--help` lists them.
 std::vector<Command> all_commands();
 

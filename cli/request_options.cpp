@@ -3,13 +3,18 @@
 
 namespace ledge {
 
-std::vector<Option> request_options(Request& request, int values_a_flag) {
+std::vector<Option> hardware_options(Request& request, int values_a_flag) {
   return {
-      {"MODEL", &request.models, "", "A .tflite, .onnx, .yaml or SCALE-Sim .csv file, or an example from `ledge list`"},
       {"-c,--config", &request.configs, "PRESET|FILE", "The hardware: a preset, YAML or .cfg (default: coral-usb)",
        values_a_flag},
       {"--set", &request.settings, "KEY=VALUE", "Change a key of the hardware; `ledge config show` lists them"},
       {"--clock", &request.clock, "std|max|FREQUENCY", "The clock; Coral's default runtime package is std, 250 MHz"},
+  };
+}
+
+std::vector<Option> request_options(Request& request, int values_a_flag) {
+  std::vector<Option> options{
+      {"MODEL", &request.models, "", "A .tflite, .onnx, .yaml or SCALE-Sim .csv file, or an example from `ledge list`"},
       {"--input", &request.inputs, "[NAME=]1x224x224x3", "An input's shape, in the file's own layout", values_a_flag},
       {"--width", &request.widths, "W", "Width of the image, or length of a 1-D signal", values_a_flag},
       {"--height", &request.heights, "H", "Height of the image", values_a_flag},
@@ -24,6 +29,9 @@ std::vector<Option> request_options(Request& request, int values_a_flag) {
       {"--objective", &request.objective, "latency|energy|edp", "What a mapping search minimises (default: latency)"},
       {"-i,--form", &request.reading.topology_form, "conv|gemm", "The form of a SCALE-Sim topology"},
   };
+  const std::vector<Option> hardware = hardware_options(request, values_a_flag);
+  options.insert(options.begin() + 1, hardware.begin(), hardware.end());
+  return options;
 }
 
 }  // namespace ledge

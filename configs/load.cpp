@@ -22,12 +22,6 @@ void flatten(const YamlNode& node, const std::string& key, std::vector<Setting>&
   setting.value = join(items);
 }
 
-std::vector<std::string_view> preset_names() {
-  std::vector<std::string_view> names;
-  for (const EmbeddedFile& preset : preset_files()) names.push_back(preset.name);
-  return names;
-}
-
 Hardware read_named(const std::string& name, const fs::path& folder, int depth);
 
 Hardware read_yaml(const TextFile& file, int depth) {
@@ -50,7 +44,7 @@ Hardware read_yaml(const TextFile& file, int depth) {
 }
 
 Hardware read_named(const std::string& name, const fs::path& folder, int depth) {
-  const std::vector<std::string_view> presets = preset_names();
+  const std::vector<std::string_view> presets = names_of(preset_files());
   if (const auto index = find_name(name, presets)) {
     return read_yaml({std::string(presets[*index]), preset_files()[*index].text}, depth);
   }

@@ -1,0 +1,59 @@
+#include "report/estimate.hpp"
+
+#include "cli/commands.hpp"
+#include "sweeps/request.hpp"
+
+namespace ledge {
+namespace {
+
+struct EstimateFlags {
+  Request request;
+  bool json = false;
+  bool all_layers = false;
+  std::string max_latency;
+  std::string max_streamed;
+  bool require_accelerator = false;
+};
+
+Gates read_gates(const EstimateFlags& flags) {
+  return {parse_latency_limit("--max-latency", flags.max_latency),
+          parse_bytes_limit("--max-streamed", flags.max_streamed), flags.require_accelerator};
+}
+
+ExitStatus enforce(const Gates& gates, const Summary& summary, Console& console) {
+  const std::vector<BrokenGate> broken = broken_gates(summary, gates);
+  for (const BrokenGate& gate : broken) console.err << "ledge: " << describe(gate) << '\n';
+  return broken.empty() ? ExitStatus::done : ExitStatus::check_failed;
+}
+
+ExitStatus run_estimate(const EstimateFlags& flags, Console& console) {
+  const Request& request = flags.request;
+  const Gates gates = read_gates(flags);
+  const Hardware hardware = request.single_hardware();
+  print_warnings(hardware.warnings, console);
+  const Model model = request.single_model();
+  const Evaluation evaluation = evaluate(model, request.single_size(), hardware, request.run_options());
+  console.out << (flags.json ? estimate_json(evaluation) : estimate_text(evaluation, flags.all_layers));
+  return enforce(gates, evaluation.summary(), console);
+}
+
+}  // namespace
+
+Command estimate_command() {
+  const auto flags = std::make_shared<EstimateFlags>();
+  std::vector<Option> options = request_options(flags->request);
+  options.insert(
+      options.end(),
+      {
+          {"--json", &flags->json, "", "Print JSON"},
+          {"--layers", &flags->all_layers, "", "List every layer, not just the costliest"},
+          {"--max-latency", &flags->max_latency, "TIME", "Exit with 1 if a warm inference takes longer"},
+          {"--max-streamed", &flags->max_streamed, "BYTES", "Exit with 1 if more parameters than this stay off chip"},
+          {"--require-accelerator", &flags->require_accelerator, "", "Exit with 1 if any operator runs on the host"},
+      });
+  return {"estimate", "Predict memory, placement and latency at one size",
+          "ledge estimate model.tflite --width 640 --height 480 --config coral-pcie", std::move(options),
+          [flags](Console& console) { return run_estimate(*flags, console); }};
+}
+
+}  // namespace ledge

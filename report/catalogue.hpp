@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "configs/hardware.hpp"
+
+// What travels inside the binary.
+namespace ledge {
+
+/// The presets and the example models, each with its description.
+std::string catalogue_text();
+
+/// The YAML of one preset or example, as it was written.
+std::string_view builtin_text(std::string_view name);
+
+/// A hardware file that holds every key, each with its meaning.
+std::string hardware_yaml(Hardware hardware);
+
+/// The JSON Schema of one YAML format.
+std::string schema_json(std::string_view format);
+
+}  // namespace ledge
