@@ -68,6 +68,7 @@ std::vector<Field> hardware_fields(Hardware& hardware) {
   const auto add = [&all](std::vector<Field> section) { std::ranges::move(section, std::back_inserter(all)); };
   add(link_fields(hardware.link));
   add(host_fields(hardware.host));
+  add(instruction_fields(hardware.instructions));
   all.push_back(supported_operators_field(hardware));
   return all;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "configs/instruction_sizes.hpp"
 #include "support/op_kind.hpp"
 #include "support/units.hpp"
 
@@ -89,6 +90,7 @@ struct Hardware {
   std::vector<Memory> memories;
   Link link;
   Host host;
+  InstructionSizes instructions;
   double latency_error = 0;
   std::array<OperatorRule, kOpKindCount> operators{};
 

@@ -104,7 +104,8 @@ struct Step {
 struct Stage {
   Range steps;
   std::int64_t bands = 1;
-  std::int64_t band_rows = 0;  ///< Of the last step's output; 0 is all of them.
+  std::int64_t band_rows = 0;     ///< Of the last step's output; 0 is all of them.
+  std::int64_t bands_across = 1;  ///< How many of the bands lie side by side, where columns are cut too.
 };
 
 enum class TransferKind : std::uint8_t {

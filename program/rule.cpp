@@ -34,6 +34,8 @@ std::string_view to_string(Rule rule) {
     case Rule::row_bands: return "row_bands";
     case Rule::activation_spill: return "activation_spill";
     case Rule::activation_too_large: return "activation_too_large";
+    case Rule::uneven_regather: return "uneven_regather";
+    case Rule::instruction_limit: return "instruction_limit";
     case Rule::tiling: return "tiling";
     case Rule::kept_on_chip: return "kept_on_chip";
     case Rule::off_chip_traffic: return "off_chip_traffic";

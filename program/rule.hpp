@@ -40,10 +40,12 @@ enum class Rule : std::uint8_t {
 
   // Activations and instructions.
   layer_instructions,
-  uneven_split,
-  row_bands,
-  activation_spill,
-  activation_too_large,
+  uneven_split,      ///< Rows x columns of the output (needed, available), which the grid's tiles cannot share evenly.
+  row_bands,         ///< Bytes a tile: needed by the layer if it ran whole, and available. Its stage has the bands.
+  activation_spill,  ///< Bytes a tile: needed at the layer with `tensor` still on chip, and available.
+  activation_too_large,  ///< Bytes a tile: needed for `tensor` by a layer that bands cannot shrink, and available.
+  uneven_regather,       ///< Bytes on one tile: needed to reshape `tensor`, which is split unevenly, and available.
+  instruction_limit,     ///< Bytes of instructions: needed, and the most known to compile in time.
 
   // Tiled arrays.
   tiling,

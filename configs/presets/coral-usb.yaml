@@ -8,6 +8,16 @@ memories:
   activations: {size: 192 KiB, holds: [inputs, outputs]}
   parameters: {size: 512 KiB, holds: [weights]}
 
+instructions:  # The sizes are fitted by tools/fit.py.
+  program: 930
+  compute: 272
+  mesh_move: 83
+  ring_move: 92
+  host_transfer: 201
+  cache_load: 180
+  regather: 2930
+  risky_total: 4 MiB
+
 link:
   bandwidth: 425 MB/s
   output_bandwidth: 70 MB/s

@@ -1,0 +1,34 @@
+#include "program/host_price.hpp"
+
+namespace ledge {
+namespace {
+
+bool multiplies(OpKind op) {
+  return op == OpKind::conv_2d || op == OpKind::depthwise_conv_2d || op == OpKind::transpose_conv ||
+         op == OpKind::conv_3d || op == OpKind::fully_connected || op == OpKind::batch_matmul ||
+         op == OpKind::unidirectional_sequence_lstm;
+}
+
+/// These touch no more of their input than they hand on.
+bool selects(OpKind op) {
+  return op == OpKind::gather || op == OpKind::gather_nd || op == OpKind::slice || op == OpKind::strided_slice ||
+         op == OpKind::shape || op == OpKind::reshape || op == OpKind::squeeze || op == OpKind::expand_dims;
+}
+
+double total_bytes(const Program& program, std::span<const BufferId> buffers) {
+  double bytes = 0;
+  for (const BufferId id : buffers) bytes += static_cast<double>(program.buffers[id].bytes);
+  return bytes;
+}
+
+}  // namespace
+
+Nanoseconds host_time(const Program& program, const Step& step, const Hardware& hardware) {
+  const double read = selects(step.op) ? 0 : total_bytes(program, program.inputs_of(step));
+  const double written = total_bytes(program, program.outputs_of(step));
+  const double macs = multiplies(step.op) ? static_cast<double>(step.nest.macs()) : 0;
+  const Host& host = hardware.host;
+  return checked_round(1e9 * (macs / host.macs_per_second + (read + written) / host.bytes_per_second));
+}
+
+}  // namespace ledge
