@@ -1,0 +1,63 @@
+// The analytic engine. Steps run one after another; streamed parameters hide behind their own step's compute, and
+// every other transfer holds the chip up for as long as it takes.
+#include <algorithm>
+
+#include "sim/engines.hpp"
+
+namespace ledge {
+namespace {
+
+/// The time that the link spends on the bytes themselves, in whole bursts.
+double wire_seconds(const Transfer& transfer, const Link& link) {
+  const double rate = is_outbound(transfer.kind) ? link.outbound_bytes_per_second() : link.bytes_per_second;
+  if (rate == 0) return 0;
+  const Bytes piece = round_up(ceil_div(transfer.bytes, transfer.passes), link.burst_bytes);
+  return static_cast<double>(piece) * static_cast<double>(transfer.passes) / rate;
+}
+
+/// Takes from `cycles` what `cover` can still hide, and returns the rest.
+Cycles uncovered(Cycles cycles, Cycles& cover) {
+  const Cycles hidden = std::min(cycles, cover);
+  cover -= hidden;
+  return cycles - hidden;
+}
+
+void price_transfer(const Transfer& transfer, const Step& step, const Hardware& hardware, Cycles& cover, Books& books) {
+  const double wire = wire_seconds(transfer, hardware.link);
+  const double latency = hardware.link.latency_seconds * static_cast<double>(transfer.passes);
+  if (!stalls_array(transfer.kind)) return books.wait(transfer, wire + latency);
+
+  Cycles wire_cycles = checked_round(wire * hardware.clock_hz);
+  Cycles latency_cycles = checked_round(latency * hardware.clock_hz);
+  if (transfer.kind == TransferKind::parameters) {
+    latency_cycles = uncovered(latency_cycles, cover);
+    wire_cycles = uncovered(wire_cycles, cover);
+  }
+  books.stall(step, transfer.rule, StallCause::link_bandwidth, wire_cycles);
+  books.stall(step, transfer.rule, StallCause::link_latency, latency_cycles);
+}
+
+}  // namespace
+
+void run_analytic(const Program& program, const Hardware& hardware, Books& books) {
+  thread_local std::vector<Cycles> scratch;
+  std::vector<Cycles>& cover = scratch;  // By step.
+  cover.assign(program.steps.size(), 0);
+
+  for (const Stage& stage : program.stages) {
+    for (StepId id = stage.steps.first; id < stage.steps.end(); ++id) {
+      const Step& step = program.steps[id];
+      if (step.kind == StepKind::host) continue;
+      const StepPrice price = price_step(program, stage, step, hardware);
+      books.compute(step, price.compute, price.accesses);
+      books.stall(step, Rule::memory_stall, StallCause::link_bandwidth, price.stall);
+      cover[id] = price.compute;
+    }
+  }
+  for (const Transfer& transfer : program.transfers) {
+    if (transfer.bytes == 0) continue;
+    price_transfer(transfer, program.steps[transfer.step], hardware, cover[transfer.step], books);
+  }
+}
+
+}  // namespace ledge
