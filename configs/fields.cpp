@@ -56,6 +56,17 @@ std::vector<Field> host_fields(Host& host) {
   };
 }
 
+std::vector<Field> partition_fields(PartitionRules& rules) {
+  return {
+      flag_field("partition.quantized_only", rules.quantized_only, "Whether activations must be 8-bit in the model."),
+      flag_field("partition.plain_options_only", rules.plain_options_only,
+                 "Whether run-time weights, groups, unequal dilations and work across the batch are refused."),
+      flag_field("partition.one_subgraph", rules.one_subgraph,
+                 "Whether work that has returned to the host stays there, unless -a is given."),
+      count_field("partition.max_rank", rules.max_rank, 0, 8, "The innermost dimensions that may exceed 1; 0 is all."),
+  };
+}
+
 Field supported_operators_field(Hardware& hardware) {
   const auto supported = [&hardware](std::size_t kind) -> bool& { return hardware.operators[kind].supported; };
   return choices_field("operators.supported", supported, op_kind_names(), "The operators that the accelerator runs.");
@@ -68,6 +79,7 @@ std::vector<Field> hardware_fields(Hardware& hardware) {
   const auto add = [&all](std::vector<Field> section) { std::ranges::move(section, std::back_inserter(all)); };
   add(link_fields(hardware.link));
   add(host_fields(hardware.host));
+  add(partition_fields(hardware.partition));
   add(instruction_fields(hardware.instructions));
   all.push_back(supported_operators_field(hardware));
   return all;
@@ -90,6 +102,9 @@ std::vector<Field> operator_fields(OperatorRule& rule) {
   return {
       flag_field("supported", rule.supported, "Whether the accelerator runs it."),
       count_field("max_version", rule.max_version, 0, 1000, "The newest opcode version that maps; 0 is any."),
+      bytes_field("max_bytes", rule.max_bytes, 0, "Its largest input or output, padded, that maps; 0 is any."),
+      bytes_field("max_bytes_per_tile", rule.max_bytes_per_tile, 0, "The same, for one tile's share of its output."),
+      count_field("max_scale", rule.max_scale, 0, 1 << 20, "The most that it may enlarge a side; 0 is any."),
   };
 }
 

@@ -74,6 +74,17 @@ struct Host {
 struct OperatorRule {
   bool supported = false;
   std::int64_t max_version = 0;
+  Bytes max_bytes = 0;
+  Bytes max_bytes_per_tile = 0;
+  std::int64_t max_scale = 0;
+};
+
+/// What keeps any operator off the accelerator.
+struct PartitionRules {
+  bool quantized_only = false;
+  bool plain_options_only = false;
+  bool one_subgraph = false;
+  std::int64_t max_rank = 0;
 };
 
 struct Hardware {
@@ -91,6 +102,7 @@ struct Hardware {
   Link link;
   Host host;
   InstructionSizes instructions;
+  PartitionRules partition;
   double latency_error = 0;
   std::array<OperatorRule, kOpKindCount> operators{};
 

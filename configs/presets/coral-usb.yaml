@@ -24,7 +24,13 @@ link:
 host:
   call_overhead: 0.46 ms
 
+partition: {quantized_only: true, plain_options_only: true, one_subgraph: true, max_rank: 3}
 operators:
+  ADD: {max_version: 3}
+  TRANSPOSE: {max_bytes: 72 KiB}
+  RESHAPE: {max_bytes_per_tile: 64 KiB}
+  RESIZE_BILINEAR: {max_scale: 8}
+  RESIZE_NEAREST_NEIGHBOR: {max_bytes: 3 MiB}
   supported: [ADD, SUB, MUL, AVERAGE_POOL_2D, MAX_POOL_2D, CONCATENATION, CONV_2D, DEPTHWISE_CONV_2D, EXPAND_DIMS,
               FULLY_CONNECTED, L2_NORMALIZATION, LOGISTIC, TANH, UNIDIRECTIONAL_SEQUENCE_LSTM, MAXIMUM, MINIMUM, MEAN,
               PACK, PAD, PRELU, QUANTIZE, REDUCE_MAX, REDUCE_MIN, RELU, RELU6, RELU_N1_TO_1, RESHAPE, RESIZE_BILINEAR,

@@ -1,0 +1,35 @@
+// The list of passes.
+#include "compiler/compiler.hpp"
+
+#include "compiler/lower.hpp"
+#include "compiler/partition.hpp"
+#include "compiler/simplify.hpp"
+
+namespace ledge {
+
+struct Compiler::Passes {
+  Partitioner partitioner;
+  Lowering lowering;
+};
+
+Compiler::Compiler() : passes_(std::make_unique<Passes>()) {}
+
+Compiler::~Compiler() = default;
+
+void Compiler::compile(const SizedGraph& sized, const Hardware& hardware, const CompileOptions& options,
+                       Program& program) {
+  const Job job{sized, hardware, options};
+  program.clear();
+  simplify(job, program);
+  passes_->lowering.run(job, passes_->partitioner.run(job, program), program);
+
+  switch (hardware.mapping) {
+    case MappingPolicy::spatial_split: break;
+
+    case MappingPolicy::fixed_folds: break;
+
+    case MappingPolicy::search: break;
+  }
+}
+
+}  // namespace ledge
