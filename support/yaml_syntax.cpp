@@ -77,7 +77,7 @@ class TreeBuilder final : public YAML::EventHandler {
     for (const YamlNode& child : node.children) charge(child, depth + 1);
   }
 
-  static bool claim_key(Open& map, const std::string& key) { return map.keys.insert(key).second; }
+  static bool claim_key(Open& map, const std::string& key) { return map.keys.insert(to_lower(key)).second; }
 
   void close() {
     Open done = std::move(open_.back());
