@@ -32,6 +32,7 @@ ExitStatus run_estimate(const EstimateFlags& flags, Console& console) {
   const Hardware hardware = request.single_hardware();
   print_warnings(hardware.warnings, console);
   const Model model = request.single_model();
+  print_warnings(model.graph().warnings, console);
   const Evaluation evaluation = evaluate(model, request.single_size(), hardware, request.run_options());
   console.out << (flags.json ? estimate_json(evaluation) : estimate_text(evaluation, flags.all_layers));
   return enforce(gates, evaluation.summary(), console);

@@ -1,6 +1,7 @@
 // The list of passes.
 #include "compiler/compiler.hpp"
 
+#include "compiler/fixed_folds.hpp"
 #include "compiler/lower.hpp"
 #include "compiler/partition.hpp"
 #include "compiler/simplify.hpp"
@@ -26,7 +27,7 @@ void Compiler::compile(const SizedGraph& sized, const Hardware& hardware, const 
   switch (hardware.mapping) {
     case MappingPolicy::spatial_split: break;
 
-    case MappingPolicy::fixed_folds: break;
+    case MappingPolicy::fixed_folds: record_folds(job, program); break;
 
     case MappingPolicy::search: break;
   }

@@ -15,6 +15,7 @@ std::vector<Field> chip_fields(Hardware& h) {
   return {
       text_field("description", h.description, "One line on what this hardware is."),
       text_field("simplifications", h.simplifications, "Where this description departs from the real chip."),
+      text_field("run_name", h.run_name, "The subfolder for SCALE-Sim's reports."),
       rate_field("clock", h.clock_hz, Unit::hertz, "The accelerator's clock."),
       choice_field("mapping", h.mapping, kMappingNames,
                    "How layers are laid over the hardware: the image split over the grid, SCALE-Sim's folds of "
@@ -43,6 +44,8 @@ std::vector<Field> link_fields(Link& link) {
                      "The rate to and from off-chip memory, DRAM or the host's; 0 is unlimited."),
       quantity_field("link.output_bandwidth", link.output_bytes_per_second, Unit::bytes_per_second,
                      "The rate away from the chip, if it differs; 0 is the same."),
+      quantity_field("link.weight_bandwidth", link.weight_bytes_per_second, Unit::bytes_per_second,
+                     "Under fixed_folds, where each operand has its own link, the weights' rate; 0 is the same."),
       quantity_field("link.latency", link.latency_seconds, Unit::seconds, "From a request to its first byte."),
       bytes_field("link.burst", link.burst_bytes, 1, "The least that one off-chip access moves."),
   };

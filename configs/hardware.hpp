@@ -55,6 +55,7 @@ struct Memory {
 struct Link {
   double bytes_per_second = 0;
   double output_bytes_per_second = 0;
+  double weight_bytes_per_second = 0;
   double latency_seconds = 0;
   Bytes burst_bytes = 64;
 
@@ -91,6 +92,7 @@ struct Hardware {
   std::string name;  ///< The preset's name or the file's path.
   std::string description;
   std::string simplifications;
+  std::string run_name;
   std::vector<std::string> warnings;  ///< Settings that were read and are not modelled.
 
   double clock_hz = 1e9;

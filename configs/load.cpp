@@ -1,6 +1,7 @@
 #include "configs/load.hpp"
 
 #include "configs/fields.hpp"
+#include "configs/scalesim.hpp"
 #include "support/yaml.hpp"
 
 namespace ledge {
@@ -54,6 +55,7 @@ Hardware read_named(const std::string& name, const fs::path& folder, int depth) 
     throw InputError("'{}' is neither a preset nor a file; did you mean '{}'? `ledge list` shows the presets", name,
                      nearest_name(name, presets));
   }
+  if (same_name(path.extension().string(), ".cfg")) return read_scalesim_config(TextFile::read(path));
   return read_yaml(TextFile::read(path), depth);
 }
 

@@ -47,6 +47,7 @@ struct Attributes {
   std::int32_t window_columns = 1;
   std::int32_t axis = 0;
   bool fused_activation = false;
+  bool round_up = false;  ///< A last window that hangs over the edge still gives an output.
   bool keep_dims = false;
   bool align_corners = false;
   bool half_pixel_centers = false;
@@ -70,6 +71,7 @@ struct Graph {
   std::vector<Operator> operators;
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
+  std::vector<std::string> warnings;  ///< What the file holds that is not modelled.
 };
 
 /// "CONV_2D", or the file's own name for a custom or unknown operator.

@@ -1,5 +1,6 @@
 #include "program/price.hpp"
 
+#include "program/fold_price.hpp"
 #include "program/split_price.hpp"
 #include "program/tiled_price.hpp"
 
@@ -7,6 +8,7 @@ namespace ledge {
 
 StepPrice price_step(const Program& program, const Stage& stage, const Step& step, const Hardware& hardware) {
   if (hardware.mapping == MappingPolicy::spatial_split) return price_split_step(stage, step, hardware);
+  if (hardware.mapping == MappingPolicy::fixed_folds) return price_fold_step(program, step, hardware);
   return price_tiled_step(program, stage, step, hardware);
 }
 
@@ -16,6 +18,7 @@ void walk_step(const Program& program, const Stage& stage, const Step& step, std
     visit(split_band_work(step, hardware));
     return;
   }
+  if (hardware.mapping == MappingPolicy::fixed_folds) return walk_fold_step(program, step, hardware, visit);
   walk_tiled_step(program, stage, step, band, hardware, visit);
 }
 

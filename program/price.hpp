@@ -21,6 +21,7 @@ struct StepPrice {
   Cycles compute = 0;
   Cycles stall = 0;  ///< Waiting for the traffic that the step's own tiling implies; not for `Program::transfers`.
   Accesses accesses;
+  Cycles latency_stall = 0;  ///< The part of `stall` that is owed to the latency of the link.
 };
 
 /// The closed-form price of an accelerator step over all bands of its stage, by the hardware's mapping policy.

@@ -38,6 +38,7 @@ std::string_view to_string(Rule rule) {
     case Rule::instruction_limit: return "instruction_limit";
     case Rule::tiling: return "tiling";
     case Rule::kept_on_chip: return "kept_on_chip";
+    case Rule::operand_refetch: return "operand_refetch";
     case Rule::off_chip_traffic: return "off_chip_traffic";
     case Rule::compute: return "compute";
     case Rule::host_compute: return "host_compute";

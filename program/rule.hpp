@@ -50,6 +50,7 @@ enum class Rule : std::uint8_t {
   // Tiled arrays.
   tiling,
   kept_on_chip,
+  operand_refetch,  ///< Bytes: needed to fetch `tensor` only once, and available in half of its buffer.
   off_chip_traffic,
 
   // Time.

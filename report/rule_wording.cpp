@@ -87,6 +87,10 @@ Words words_for(Rule rule, Choice choice) {
               "{tensor}, {shape}, needs {needed} on each of the chip's tiles (its cores), which have {available}."};
     case Rule::tiling: return {"tiling", "This {op} runs in pieces that fit the on-chip memories."};
     case Rule::kept_on_chip: return {"kept on chip", "{tensor} stays on the chip for the layer that reads it."};
+    case Rule::operand_refetch:
+      return {"operand fetched again",
+              "{tensor} needs {needed} and half of its double buffer holds {available}, so it is fetched from DRAM "
+              "more than once."};
     case Rule::off_chip_traffic: return {"off-chip traffic", "Data that this {op} moves to and from off-chip memory."};
     case Rule::compute: return {"compute", "The arithmetic of this {op}, whose output is {output}."};
     case Rule::host_compute: return {"host compute", "This {op} runs on the host's CPU."};

@@ -50,7 +50,8 @@ void run_analytic(const Program& program, const Hardware& hardware, Books& books
       if (step.kind == StepKind::host) continue;
       const StepPrice price = price_step(program, stage, step, hardware);
       books.compute(step, price.compute, price.accesses);
-      books.stall(step, Rule::memory_stall, StallCause::link_bandwidth, price.stall);
+      books.stall(step, Rule::memory_stall, StallCause::link_bandwidth, price.stall - price.latency_stall);
+      books.stall(step, Rule::memory_stall, StallCause::link_latency, price.latency_stall);
       cover[id] = price.compute;
     }
   }
