@@ -20,6 +20,8 @@ std::vector<Field> chip_fields(Hardware& h) {
       choice_field("mapping", h.mapping, kMappingNames,
                    "How layers are laid over the hardware: the image split over the grid, SCALE-Sim's folds of "
                    "independent layers, or a search over tilings."),
+      flag_field("keep_activations", h.keep_activations,
+                 "Whether a search may leave a layer's output on chip for the layers that read it."),
       quantity_field("latency_error", h.latency_error, Unit::none,
                      "The relative error that nine in ten measurements fall within; 0 if never measured."),
       count_field("grid.rows", h.grid.rows, 1, 1024, "Rows of tiles."),
@@ -82,6 +84,7 @@ std::vector<Field> hardware_fields(Hardware& hardware) {
   const auto add = [&all](std::vector<Field> section) { std::ranges::move(section, std::back_inserter(all)); };
   add(link_fields(hardware.link));
   add(host_fields(hardware.host));
+  add(technology_fields(hardware.technology));
   add(partition_fields(hardware.partition));
   add(instruction_fields(hardware.instructions));
   all.push_back(supported_operators_field(hardware));
@@ -98,6 +101,7 @@ std::vector<Field> memory_fields(Memory& memory) {
       count_field("banks", memory.banks, 1, 1024, "Banks, which serve accesses side by side."),
       count_field("ports", memory.ports, 1, 16, "Ports of each bank."),
       bytes_field("port_width", memory.port_bytes, 0, "What one port moves each cycle; 0 never limits."),
+      bytes_field("alignment", memory.alignment_bytes, 1, "Under a search, buffers start at multiples of this."),
   };
 }
 

@@ -43,7 +43,12 @@ const Memory& Hardware::memory_for(Operand operand) const {
   });
 }
 
+const Memory& Hardware::outer_memory_for(Operand operand) const {
+  return *std::ranges::max_element(memories, {}, [&](const Memory& m) { return m.holds(operand) ? m.level : 0; });
+}
+
 void check_hardware(const Hardware& hardware) {
+  check_technology(hardware.technology, hardware.name);
   for (const Memory& memory : hardware.memories) check_memory(hardware, memory);
   for (const Operand operand : {Operand::inputs, Operand::weights, Operand::outputs}) check_holders(hardware, operand);
 }

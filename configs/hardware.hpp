@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "configs/instruction_sizes.hpp"
+#include "configs/technology.hpp"
 #include "support/op_kind.hpp"
 #include "support/units.hpp"
 
@@ -39,6 +40,8 @@ struct OperandBits {
   std::int64_t accumulators = 32;
 };
 
+inline constexpr std::size_t kMostMemories = 16;
+
 struct Memory {
   std::string name;
   Bytes size_bytes = 0;
@@ -48,6 +51,7 @@ struct Memory {
   std::int64_t banks = 1;
   std::int64_t ports = 2;
   Bytes port_bytes = 0;
+  Bytes alignment_bytes = 1;
 
   bool holds(Operand operand) const { return operands[static_cast<std::size_t>(operand)]; }
 };
@@ -97,12 +101,14 @@ struct Hardware {
 
   double clock_hz = 1e9;
   MappingPolicy mapping = MappingPolicy::search;
+  bool keep_activations = true;
   Grid grid;
   Array array;
   OperandBits bits;
   std::vector<Memory> memories;
   Link link;
   Host host;
+  Technology technology;
   InstructionSizes instructions;
   PartitionRules partition;
   double latency_error = 0;
@@ -111,6 +117,8 @@ struct Hardware {
   const OperatorRule& rule_for(OpKind kind) const { return operators[static_cast<std::size_t>(kind)]; }
   /// The memory nearest the array that holds `operand`. Checked hardware has one.
   const Memory& memory_for(Operand operand) const;
+  /// The memory nearest the link that holds `operand`.
+  const Memory& outer_memory_for(Operand operand) const;
 };
 
 /// Throws InputError if the parts do not fit together.

@@ -8,8 +8,6 @@
 namespace ledge {
 namespace {
 
-constexpr std::size_t kMostMemories = 16;
-
 /// Every key that is valid now, and the sections that hold them.
 std::vector<std::string> valid_keys(Hardware& hardware) {
   std::vector<std::string> keys{"extends", "format_version"};

@@ -14,6 +14,10 @@ Summary Evaluation::summary() const {
                  .compute_cycles = estimate.compute_cycles,
                  .first_latency = estimate.first_latency,
                  .compiles = program.verdict.compiles};
+  const Consumption used = consumption();
+  totals.off_chip_bytes = used.off_chip_bytes;
+  totals.energy_pj = used.energy.total_pj();
+  totals.area_mm2 = area_of(*hardware).total_mm2();
   totals.amounts[Account::cycles] = estimate.total_cycles();
   totals.amounts[Account::latency_ns] = estimate.steady_latency();
   return totals;

@@ -3,6 +3,7 @@
 #include "compiler/compiler.hpp"
 #include "models/model.hpp"
 #include "sim/estimate.hpp"
+#include "sweeps/consumption.hpp"
 
 namespace ledge {
 
@@ -17,10 +18,14 @@ struct Summary {
   std::int32_t accelerator_operators = 0;
   std::int32_t host_operators = 0;
   Amounts amounts;
+  Bytes off_chip_bytes = 0;
   Bytes activation_peak_per_tile = 0;
   Cycles compute_cycles = 0;
   Nanoseconds first_latency = 0;
   Compiles compiles = Compiles::likely;
+  double energy_pj = 0;  ///< Of one inference; 0 where the hardware does not model it.
+  double area_mm2 = 0;   ///< Likewise.
+  double utilisation = 0;
 };
 
 /// All that is known of one model at one size on one hardware. The model and the hardware must outlive it.
@@ -33,6 +38,7 @@ struct Evaluation {
 
   const Graph& graph() const { return *sized.graph; }
   Summary summary() const;
+  Consumption consumption() const { return consumption_of(program, estimate, *hardware); }
 };
 
 /// Sizes, compiles and times one point into `result`, reusing its storage and the compiler's. Throws SizeError.
