@@ -1,4 +1,4 @@
-ledge_library(models USES support LINKS onnx_proto)
+ledge_library(models USES support LINKS onnx_proto protobuf::libprotobuf)
 
 file(GLOB examples CONFIGURE_DEPENDS examples/*.yaml)
 ledge_embed(models example_files ${examples})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -30,10 +31,13 @@ struct Tensor {
   Shape shape;                 ///< At the size in the file.
   std::uint8_t open_axes = 0;  ///< One bit for each axis that the file leaves open (`None`).
   bool constant = false;
-  bool variable = false;             ///< State that outlives an inference.
-  std::int32_t buffer = -1;          ///< Constants with the same index share their stored bytes.
-  std::int32_t scales = 0;           ///< Quantization scales: 0 none, 1 for the tensor, more for one a channel.
-  std::vector<std::int64_t> values;  ///< Only of the small integer constants that shapes need.
+  bool variable = false;                ///< State that outlives an inference.
+  std::int32_t buffer = -1;             ///< Constants with the same index share their stored bytes.
+  std::int32_t scales = 0;              ///< Quantization scales: 0 none, 1 for the tensor, more for one a channel.
+  std::vector<std::int64_t> values;     ///< Only of the small integer constants that shapes need.
+  std::vector<double> fractions;        ///< The same for real ones.
+  bool channels_first = false;          ///< The file has the channels on axis 1; `shape` has them last.
+  std::vector<std::string> axis_names;  ///< ONNX's symbolic dimensions of an input, in the file's layout.
 };
 
 /// The options of every kind of operator; each uses a few.
@@ -51,6 +55,26 @@ struct Attributes {
   bool keep_dims = false;
   bool align_corners = false;
   bool half_pixel_centers = false;
+  std::array<std::int32_t, 4> pads{};  ///< Top, left, bottom and right, for `Padding::given`.
+  bool ceil_mode = false;              ///< A window may start inside the map and hang over its end.
+  bool transpose_a = false;
+  bool transpose_b = false;
+  bool channels_first = false;            ///< SHAPE reports its operand with the channels on axis 1.
+  std::int32_t end_axis = limits::kRank;  ///< SHAPE reports the axes from `axis` up to this one.
+  std::int32_t block = 1;
+  std::int32_t batch_dims = 0;
+  std::int32_t begin_mask = 0;
+  std::int32_t end_mask = 0;
+  std::int32_t ellipsis_mask = 0;
+  std::int32_t new_axis_mask = 0;
+  std::int32_t shrink_axis_mask = 0;
+  bool end_is_offset = false;
+  std::vector<std::int32_t> axes;  ///< Those that are squeezed, added or sliced; or an old RESHAPE's target.
+  // How the operator follows the input size, where its format says so.
+  bool global = false;  ///< The window is the whole map.
+  double row_scale = 0;
+  double column_scale = 0;
+  TensorId like = kNoTensor;  ///< A resize takes this tensor's rows and columns.
 };
 
 /// Whatever the format, operands come in TFLite's order. An omitted optional input is `kNoTensor`.
@@ -72,9 +96,25 @@ struct Graph {
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
   std::vector<std::string> warnings;  ///< What the file holds that is not modelled.
+  bool open_size = false;             ///< The file leaves an input's size open, so its shape is a stand-in.
 };
 
 /// "CONV_2D", or the file's own name for a custom or unknown operator.
 std::string_view op_name(const Operator& op);
+
+Shape to_channels_first(const Shape& shape);
+Shape to_channels_last(const Shape& shape);
+
+/// The shape in the layout of the model's file.
+inline Shape file_layout(const Tensor& tensor, const Shape& shape) {
+  return tensor.channels_first ? to_channels_first(shape) : shape;
+}
+
+/// Throws InputError past the limits.
+void check_counts(std::size_t operators, std::size_t tensors);
+
+/// Refuses a graph that is past a limit, or whose operators cannot run in their order. Makes their names unique, and
+/// marks as constant what nothing computes.
+void check_graph(Graph& graph);
 
 }  // namespace ledge

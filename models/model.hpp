@@ -47,8 +47,6 @@ class SizeError : public InputError {
   LayerId layer;
 };
 
-struct ResizePlan;
-
 /// A graph, and how its constants follow the input size. Immutable, so threads share it and copies are cheap.
 class Model {
  public:
@@ -70,8 +68,9 @@ class Model {
   std::string suggest_sizes(const InputShapes& inputs) const;
 
  private:
-  std::shared_ptr<const Graph> graph_;
-  std::shared_ptr<const ResizePlan> plan_;
+  struct Parts;
+  std::shared_ptr<const Parts> parts_;
+  const Graph* graph_ = nullptr;
 };
 
 /// Reads a TFLite, ONNX, YAML or SCALE-Sim file, or the built-in example of that name.

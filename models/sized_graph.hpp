@@ -23,6 +23,8 @@ enum class ShapeAssumptionKind : std::uint8_t {
   weights_follow_size,
   constant_follows_map,
   unknown_operator_shape,
+  slice_keeps_margin,
+  open_size,
 };
 
 struct ShapeAssumption {
@@ -38,10 +40,12 @@ struct SizedGraph {
   std::vector<TensorRole> roles;  ///< By tensor.
   std::vector<Nest> nests;        ///< By operator, of every kind.
   std::vector<ShapeAssumption> assumptions;
-  std::int64_t macs = 0;  ///< Of convolutions, dense layers and matrix products.
+  std::int64_t macs = 0;                    ///< Of convolutions, dense layers and matrix products.
+  std::vector<double> folded_values;        ///< The results of shape arithmetic.
+  std::vector<std::int32_t> folded_starts;  ///< By tensor: where its values start, or -1.
 
   /// A tensor's shape in the layout of the model's file.
-  Shape file_shape(TensorId tensor) const;
+  Shape file_shape(TensorId tensor) const { return file_layout(graph->tensors[tensor], shapes[tensor]); }
 };
 
 }  // namespace ledge

@@ -1,0 +1,66 @@
+#include <filesystem>
+
+#include "models/foreign.hpp"
+#include "models/model.hpp"
+#include "models/scalesim/topology.hpp"
+#include "models/tflite/reader.hpp"
+#include "models/yaml/reader.hpp"
+#include "support/system.hpp"
+#include "support/text.hpp"
+
+namespace ledge {
+namespace {
+
+/// Runs `read`, and puts the file's name before an error.
+template <typename Read>
+auto named(const std::string& name, const Read& read) {
+  try {
+    return read();
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", name, error.what());
+  }
+}
+
+Graph read_graph(const std::string& name, std::string_view bytes, const ModelOptions& options) {
+  const std::string extension = to_lower(std::filesystem::path(name).extension().string());
+  if (bytes.empty()) throw InputError("{}: the file is empty; copy or export it again", name);
+  if (is_tflite(bytes)) return named(name, [&] { return read_tflite(bytes); });
+  if (extension == ".yaml" || extension == ".yml") return read_yaml_model(TextFile(name, bytes));
+  if (extension == ".csv" || extension == ".tsv") return read_topology(TextFile(name, bytes), options.topology_form);
+  if (const auto conversion = conversion_for(name, bytes)) throw InputError("{}: {}", name, *conversion);
+  if (bytes.starts_with("version https://git-lfs"))
+    throw InputError("{}: this is a Git LFS pointer; fetch the model with `git lfs pull`", name);
+  if (extension == ".xz" || extension == ".gz" || extension == ".zip")
+    throw InputError("{}: the file is packed; unpack it first", name);
+  throw InputError(
+      "{}: this is not a TFLite file, which has TFL3 at byte 4; give a .tflite, .onnx, .yaml or SCALE-Sim .csv model",
+      name);
+}
+
+Model make_model(Graph graph, const std::string& name, const ModelOptions& options) {
+  graph.name = name;
+  return named(name, [&] { return Model(std::move(graph), options); });
+}
+
+}  // namespace
+
+Model parse_model(const std::string& name, std::string_view bytes, const ModelOptions& options) {
+  return make_model(read_graph(name, bytes, options), name, options);
+}
+
+Model load_model(const std::string& path_or_example, const ModelOptions& options) {
+  const std::filesystem::path path(path_or_example);
+  std::error_code unreadable;
+  if (std::filesystem::exists(path / "saved_model.pb", unreadable))
+    return load_model((path / "saved_model.pb").string(), options);
+  if (!std::filesystem::is_regular_file(path, unreadable) && !path.has_extension() && !path.has_parent_path()) {
+    const EmbeddedFile& example =
+        example_files()[choose_name("model file or example", path_or_example, names_of(example_files()))];
+    const std::string name(example.name);
+    return make_model(read_yaml_model(TextFile(name, example.text)), name, options);
+  }
+  const MappedFile file(path, limits::kModelFileBytes);
+  return parse_model(path_or_example, file.bytes(), options);
+}
+
+}  // namespace ledge

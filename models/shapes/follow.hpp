@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "models/sized_graph.hpp"
+
+namespace ledge {
+
+struct AxisRef {
+  TensorId tensor = kNoTensor;
+  int axis = 0;
+};
+
+/// One extent of an output, from extents that are already known: ceil((multiplier x times + offset) / (divisor x
+/// over)).
+struct ExtentRecipe {
+  std::int64_t multiplier = 1;
+  std::int64_t divisor = 1;
+  std::int64_t offset = 0;
+  std::vector<AxisRef> times;
+  std::vector<AxisRef> over;
+
+  std::int64_t extent(const std::vector<Shape>& shapes) const {
+    std::int64_t above = multiplier;
+    std::int64_t below = divisor;
+    for (const AxisRef& ref : times) above = checked_mul(above, shapes[ref.tensor][ref.axis]);
+    for (const AxisRef& ref : over) below = checked_mul(below, shapes[ref.tensor][ref.axis]);
+    above = checked_add(above, offset);
+    return above <= 0 || below <= 0 ? 0 : ceil_div(above, below);
+  }
+};
+
+/// What becomes of the constants that a converter baked into one operator, when the input size changes.
+struct Follow {
+  enum class Mode : std::uint8_t {
+    literal,    ///< The constants mean what they say.
+    adapt,      ///< Weights, constant operands and slice bounds follow the operator's input.
+    recipe,     ///< The output's extents come from `extents`.
+    spans_map,  ///< The window is the whole map.
+    opaque,     ///< No rule gives the shape.
+  };
+
+  Mode mode = Mode::literal;
+  std::vector<ExtentRecipe> extents;          ///< By axis of the output.
+  int remainder_axis = -1;                    ///< The axis of a RESHAPE that takes what the others leave.
+  std::optional<ShapeAssumption> assumption;  ///< Reported at any size but the file's.
+};
+
+}  // namespace ledge

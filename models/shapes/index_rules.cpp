@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "models/shapes/rules.hpp"
+
+namespace ledge::rules {
+namespace {
+
+void append(Shape& to, const Shape& from, int first, int end) {
+  for (int axis = first; axis < end; ++axis) to.push_back(from[axis]);
+}
+
+}  // namespace
+
+void gather(const Sizing& s) {
+  const bool lookup = s.op.kind == OpKind::embedding_lookup;
+  const Shape& table = s.in(lookup ? 1 : 0);
+  const Shape& indices = s.in(lookup ? 0 : 1);
+  const int axis = resolve_axis(s.options().axis, table.rank());
+  Shape out;
+  append(out, table, 0, axis);
+  append(out, indices, s.options().batch_dims == 0 ? 0 : resolve_axis(s.options().batch_dims, indices.rank() + 1),
+         indices.rank());
+  append(out, table, axis + 1, table.rank());
+  s.out() = out;
+}
+
+void gather_nd(const Sizing& s) {
+  const Shape& table = s.in(0);
+  const Shape& indices = s.in(1);
+  Shape out;
+  append(out, indices, 0, indices.rank() - 1);
+  append(out, table, resolve_axis(indices.inner(0) + std::max(s.options().batch_dims, 0), table.rank() + 1),
+         table.rank());
+  s.out() = out;
+}
+
+void top_k(const Sizing& s) {
+  Shape out = s.in(0);
+  const int axis = resolve_axis(s.options().axes.empty() ? -1 : s.options().axes[0], out.rank());
+  const std::int64_t wanted = s.numbers(1)[0];
+  if (wanted > out[axis]) throw InputError("it takes the best {} of only {}", wanted, out[axis]);
+  out.set(axis, wanted);
+  s.out(0) = s.out(1) = out;
+}
+
+void one_hot(const Sizing& s) {
+  const Shape& in = s.in(0);
+  const int axis = resolve_axis(s.options().axis, in.rank() + 1);
+  Shape out;
+  append(out, in, 0, axis);
+  out.push_back(s.numbers(1)[0]);
+  append(out, in, axis, in.rank());
+  s.out() = out;
+}
+
+void shape_of(const Sizing& s) {
+  const Shape shape = s.options().channels_first ? to_channels_first(s.in(0)) : s.in(0);
+  const auto place = [&](int axis) { return std::clamp(axis < 0 ? axis + shape.rank() : axis, 0, shape.rank()); };
+  std::array<double, limits::kRank> values{};
+  int count = 0;
+  if (s.op.kind == OpKind::rank) {
+    values[count++] = shape.rank();
+  } else {
+    for (int axis = place(s.options().axis); axis < place(s.options().end_axis); ++axis)
+      values[count++] = static_cast<double>(shape[axis]);
+  }
+  s.out() = s.op.kind == OpKind::rank ? Shape{} : Shape{count};
+  s.fold(std::span(values).first(count));
+}
+
+void shaped_by_operand(const Sizing& s) {
+  const bool broadcasts = s.op.kind == OpKind::broadcast_to;
+  Shape out = s.from_recipe();
+  if (s.follow.mode != Follow::Mode::recipe) {
+    const Numbers extents = s.numbers(broadcasts ? 1 : (s.op.kind == OpKind::scatter_nd ? 2 : 0));
+    for (int axis = 0; axis < extents.size(); ++axis) out.push_back(extents[axis]);
+  }
+  s.out() = broadcasts ? broadcast(s.in(0), out) : out;
+}
+
+void range(const Sizing& s) {
+  const double steps = std::ceil((s.numbers(1).real(0) - s.numbers(0).real(0)) / s.numbers(2).real(0));
+  s.out() = {checked_round(std::max(steps, 0.0))};
+}
+
+// The stand-in for a shape that depends on the data is the largest that it can be.
+void data_dependent(const Sizing& s) {
+  const Shape& in = s.in(0);
+  if (s.op.kind == OpKind::where) {
+    s.out() = s.options().transpose_a ? Shape{in.rank(), in.elements()} : Shape{in.elements(), in.rank()};
+  } else if (s.op.kind == OpKind::unique) {
+    s.out(0) = s.out(1) = in;
+  } else {
+    const Numbers most(s.sized, s.id(2));
+    const std::int64_t boxes = in.inner(1);
+    const std::int64_t kept =
+        most.known() ? std::clamp<std::int64_t>(most[0], 1, std::max<std::int64_t>(boxes, 1)) : boxes;
+    // ONNX's has one output, which gives the batch and class of each box too.
+    if (s.op.outputs.size() == 1) s.out() = {kept, 3};
+    for (std::size_t output = 0; output + 1 < s.op.outputs.size(); ++output) s.out(output) = {kept};
+  }
+}
+
+}  // namespace ledge::rules

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "models/shapes/follow.hpp"
+
+namespace ledge {
+
+/// How an operator's output relates to its operands.
+enum class ShapeFamily : std::uint8_t { unary, broadcast, other, opaque };
+
+ShapeFamily shape_family(OpKind kind);
+
+/// Whether its multiply-accumulates count as the model's.
+bool is_product(OpKind kind);
+
+bool is_reduction(OpKind kind);
+
+/// Extends `sized` with the stored shapes of the tensors that its graph has gained, and with room for its operators.
+void grow(SizedGraph& sized);
+
+/// Sizes an operator at the size in the file: sets the roles of its outputs, and stores their shapes in `graph`.
+/// Returns `adapt`, or `opaque` where the shapes in the file had to stand.
+Follow::Mode infer_stored(Graph& graph, SizedGraph& base, LayerId layer);
+
+/// Sets an operator's output shapes, folded values and nest. Throws an InputError that does not name the layer.
+void infer_operator(SizedGraph& sized, LayerId layer, const Follow& follow);
+
+}  // namespace ledge

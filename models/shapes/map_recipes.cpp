@@ -1,0 +1,219 @@
+#include "models/shapes/map_recipes.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "models/shapes/infer.hpp"
+#include "models/shapes/sizing.hpp"
+
+namespace ledge {
+namespace {
+
+/// How many operators a search follows along a chain.
+constexpr int kLongestChain = 32;
+
+bool is_map(const Shape& shape) { return shape.rank() == 3 || shape.rank() == 4; }
+
+std::pair<std::int64_t, std::int64_t> sides(const Shape& shape) {
+  return {shape.rank() == 4 ? shape[1] : 1, shape.inner(1)};
+}
+
+bool joins(OpKind kind) { return kind == OpKind::concatenation || shape_family(kind) == ShapeFamily::broadcast; }
+
+TensorId data_input(const Operator& op) {
+  const std::size_t index = op.kind == OpKind::transpose_conv ? 2 : 0;
+  return index < op.inputs.size() ? op.inputs[index] : kNoTensor;
+}
+
+}  // namespace
+
+MapRecipes::MapRecipes(const SizedGraph& base) : base_(base), links_(*base.graph), joined_later_(base.shapes.size()) {
+  for (const Operator& later : base.graph->operators | std::views::reverse) {
+    const bool joined =
+        (joins(later.kind) && std::ranges::count_if(later.inputs, [&](TensorId id) { return is_computed(id); }) > 1) ||
+        std::ranges::any_of(later.outputs, [&](TensorId id) { return joined_later_[id]; });
+    for (const TensorId input : later.inputs) {
+      if (joined && input != kNoTensor) joined_later_[input] = true;
+    }
+  }
+}
+
+bool MapRecipes::is_computed(TensorId tensor) const {
+  return tensor != kNoTensor && base_.roles[tensor] == TensorRole::activation;
+}
+
+bool MapRecipes::same_map(TensorId a, TensorId b) const {
+  const Shape& shape = base_.shapes[a];
+  return is_map(shape) && shape.rank() == base_.shapes[b].rank() && sides(shape) == sides(base_.shapes[b]);
+}
+
+/// The operator at which the layer's output first meets another map of its size, and a map that is known in time.
+MapRecipes::Join MapRecipes::find_join(LayerId layer) const {
+  TensorId ours = op(layer).outputs[0];
+  for (int step = 0; step < kLongestChain && !links_.consumers[ours].empty(); ++step) {
+    for (const LayerId consumer : links_.consumers[ours]) {
+      if (!joins(op(consumer).kind)) continue;
+      for (TensorId other : op(consumer).inputs) {
+        for (int back = 0; back < kLongestChain && is_computed(other) && other != ours && same_map(other, ours);
+             ++back) {
+          if (links_.producer[other] < layer) return {op(consumer).kind, other};
+          other = data_input(op(links_.producer[other]));
+        }
+      }
+    }
+    const Operator& next = op(links_.consumers[ours][0]);
+    if (shape_family(next.kind) != ShapeFamily::unary || next.outputs.empty()) break;
+    ours = next.outputs[0];
+  }
+  return {};
+}
+
+TensorId MapRecipes::earlier_map(LayerId layer) const {
+  if (const Join join = find_join(layer); join.other != kNoTensor) return join.other;
+  const TensorId output = op(layer).outputs[0];
+  const auto latest = latest_map_.find(sides(base_.shapes[output]));
+  return latest != latest_map_.end() && same_map(latest->second, output) ? latest->second : input_like(layer);
+}
+
+TensorId MapRecipes::input_like(LayerId layer) const {
+  for (const TensorId input : base_.graph->inputs) {
+    if (same_map(input, op(layer).outputs[0])) return input;
+  }
+  return kNoTensor;
+}
+
+/// Each axis keeps its ratio to the input's.
+Follow MapRecipes::keep_axes(LayerId layer) const {
+  Follow follow{.mode = Follow::Mode::recipe};
+  const TensorId input = data_input(op(layer));
+  const Shape& in = base_.shapes[input];
+  const Shape& out = base_.shapes[op(layer).outputs[0]];
+  for (int axis = 0; axis < out.rank(); ++axis) {
+    ExtentRecipe& recipe = follow.extents.emplace_back(ExtentRecipe{.multiplier = out[axis]});
+    if (const int from = axis + in.rank() - out.rank(); from >= 0) {
+      recipe.divisor = in[from];
+      recipe.times = {{input, from}};
+    }
+  }
+  return follow;
+}
+
+Follow MapRecipes::by_factor(LayerId layer) const {
+  Follow follow = keep_axes(layer);
+  follow.assumption = {layer, ShapeAssumptionKind::resize_is_factor};
+  return follow;
+}
+
+Follow MapRecipes::like_tensor(LayerId layer, TensorId other) const {
+  Follow follow = keep_axes(layer);
+  const int rank = base_.shapes[other].rank();
+  if (links_.producer[other] >= layer || rank != std::ssize(follow.extents)) {
+    throw InputError("'{}' is not a feature map that is made before '{}'; name an earlier one",
+                     base_.graph->tensors[other].name, op(layer).name);
+  }
+  for (int axis = 1; axis + 1 < rank; ++axis) follow.extents[axis] = {.times = {{other, axis}}};
+  follow.assumption = {layer, ShapeAssumptionKind::resize_follows_tensor, other};
+  return follow;
+}
+
+Follow MapRecipes::plan_resize(LayerId layer) const {
+  const auto [rows, columns] = sides(base_.shapes[op(layer).inputs[0]]);
+  const auto [new_rows, new_columns] = sides(base_.shapes[op(layer).outputs[0]]);
+  const Join join = find_join(layer);
+  TensorId other = join.kind == OpKind::add || join.kind == OpKind::add_n ? join.other : kNoTensor;
+  if (other == kNoTensor && !joined_later_[op(layer).outputs[0]]) other = input_like(layer);
+  const bool whole_ratio =
+      (new_rows % rows == 0 && new_columns % columns == 0) || (rows % new_rows == 0 && columns % new_columns == 0);
+  if (other == kNoTensor && (rows * columns == 1 || !whole_ratio)) other = earlier_map(layer);
+  return other == kNoTensor ? by_factor(layer) : like_tensor(layer, other);
+}
+
+Follow MapRecipes::plan_transposed(LayerId layer) const {
+  Follow follow = keep_axes(layer);
+  const Attributes& options = op(layer).attributes;
+  const TensorId input = data_input(op(layer));
+  const Shape& in = base_.shapes[input];
+  const Shape& out = base_.shapes[op(layer).outputs[0]];
+  bool exact = true;
+  for (int axis = 1; axis + 1 < out.rank(); ++axis) {
+    const std::int64_t stride = axis + 2 == out.rank() ? options.column_stride : options.row_stride;
+    follow.extents[axis] = {.multiplier = stride, .offset = out[axis] - in[axis] * stride, .times = {{input, axis}}};
+    exact = exact && follow.extents[axis].offset == 0;
+  }
+  // SAME padding falls short of the stride only when the converter was told to match another map.
+  const TensorId other = exact || options.padding != Padding::same ? kNoTensor : earlier_map(layer);
+  return other == kNoTensor ? follow : like_tensor(layer, other);
+}
+
+void MapRecipes::plan_batch_and_space(LayerId layer, Follow& follow) {
+  const TensorId input = op(layer).inputs[0];
+  const Numbers blocks(base_, op(layer).inputs[1]);
+  if (op(layer).kind == OpKind::batch_to_space_nd) {
+    const auto opener = opened_by_.find(layer);
+    if (opener == opened_by_.end()) return;
+    const TensorId source = op(opener->second).inputs[0];
+    follow = keep_axes(layer);
+    for (int axis = 1; axis <= blocks.size(); ++axis) {
+      follow.extents[axis] = {.offset = base_.shapes[op(layer).outputs[0]][axis] - base_.shapes[source][axis],
+                              .times = {{source, axis}}};
+    }
+    return;
+  }
+  // What the closing operator crops was padding to a whole block, which differs at each size.
+  LayerId closer = layer;
+  for (int step = 0; step < kLongestChain && op(closer).kind != OpKind::batch_to_space_nd; ++step) {
+    if (op(closer).outputs.empty() || links_.consumers[op(closer).outputs[0]].empty()) return;
+    closer = links_.consumers[op(closer).outputs[0]][0];
+  }
+  if (op(closer).kind != OpKind::batch_to_space_nd || op(closer).inputs.size() < 3 ||
+      op(closer).inputs[2] == kNoTensor || base_.shapes[op(closer).inputs[0]].rank() != base_.shapes[input].rank())
+    return;
+  const Numbers pads(base_, op(layer).inputs[2]);
+  const Numbers crops(base_, op(closer).inputs[2]);
+  if (crops.size() != pads.size()) return;
+  opened_by_[closer] = layer;
+  follow = keep_axes(layer);
+  for (int i = 0; i < blocks.size(); ++i) {
+    follow.extents[i + 1] = {.divisor = blocks[i],
+                             .offset = pads[2 * i] + pads[2 * i + 1] - crops[2 * i] - crops[2 * i + 1],
+                             .times = {{input, i + 1}}};
+  }
+}
+
+void MapRecipes::visit(LayerId layer, Follow& follow) {
+  const Operator& current = op(layer);
+  if (follow.mode == Follow::Mode::opaque || current.outputs.empty() || !is_computed(current.outputs[0])) return;
+  const Shape& out = base_.shapes[current.outputs[0]];
+  const auto baked = [&](std::size_t input) {
+    return input < current.inputs.size() && current.inputs[input] != kNoTensor &&
+           base_.roles[current.inputs[input]] == TensorRole::constant;
+  };
+  switch (current.kind) {
+    case OpKind::resize_bilinear:
+    case OpKind::resize_nearest_neighbor:
+      if (baked(1) && current.attributes.like == kNoTensor && current.attributes.column_scale == 0)
+        follow = plan_resize(layer);
+      break;
+    case OpKind::transpose_conv:
+      // A computed target takes only its batch from the data, as a rule, and has the rest baked in.
+      if (baked(0) || base_.graph->tensors[current.outputs[0]].open_axes <= 1) follow = plan_transposed(layer);
+      break;
+    case OpKind::tile:
+    case OpKind::broadcast_to:
+      if (!baked(1)) break;
+      follow = keep_axes(layer);
+      if (const Shape& in = base_.shapes[current.inputs[0]];
+          out.rank() == 4 && in.inner(1) * in.inner(2) == 1 && out[1] * out[2] > 1) {
+        if (const TensorId other = earlier_map(layer); other != kNoTensor) follow = like_tensor(layer, other);
+      }
+      break;
+    case OpKind::space_to_batch_nd:
+    case OpKind::batch_to_space_nd:
+      if (baked(2)) plan_batch_and_space(layer, follow);
+      break;
+    default: break;
+  }
+  if (is_map(out)) latest_map_[sides(out)] = current.outputs[0];
+}
+
+}  // namespace ledge

@@ -1,0 +1,156 @@
+#include "models/shapes/reshape_recipes.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <ranges>
+
+#include "models/shapes/infer.hpp"
+#include "models/shapes/sizing.hpp"
+
+namespace ledge {
+namespace {
+
+/// Only the latest merges are searched, which keeps planning linear in the layers.
+constexpr std::size_t kRememberedMerges = 256;
+
+void multiply(ExtentRecipe& product, const ExtentRecipe& factor) {
+  product.multiplier = checked_mul(product.multiplier, factor.multiplier);
+  product.divisor = checked_mul(product.divisor, factor.divisor);
+  product.times.insert(product.times.end(), factor.times.begin(), factor.times.end());
+  product.over.insert(product.over.end(), factor.over.begin(), factor.over.end());
+}
+
+ExtentRecipe inverse(const ExtentRecipe& recipe) {
+  return {.multiplier = recipe.divisor, .divisor = recipe.multiplier, .times = recipe.over, .over = recipe.times};
+}
+
+int open_axis(const SizedGraph& base, const Operator& op) {
+  if (op.inputs.size() < 2 || op.inputs[1] == kNoTensor) {
+    const auto open = std::ranges::find(op.attributes.axes, -1);
+    return open == op.attributes.axes.end() ? -1 : static_cast<int>(open - op.attributes.axes.begin());
+  }
+  const Numbers target(base, op.inputs[1]);
+  for (int axis = 0; axis < std::min(target.size(), base.shapes[op.outputs[0]].rank()); ++axis) {
+    if (target[axis] == -1) return axis;
+  }
+  return -1;
+}
+
+}  // namespace
+
+ReshapeRecipes::ReshapeRecipes(const SizedGraph& base) : base_(base), varying_(base.shapes.size()) {
+  for (const TensorId input : base.graph->inputs) varying_[input] = 0xFF;
+}
+
+std::vector<ReshapeRecipes::Factor> ReshapeRecipes::factors_of(TensorId tensor) const {
+  std::vector<Factor> factors;
+  const Shape& shape = base_.shapes[tensor];
+  for (int axis = 0; axis < shape.rank(); ++axis) {
+    factors.push_back({shape[axis], (varying_[tensor] >> axis & 1) != 0, {.times = {{tensor, axis}}}});
+  }
+  return factors;
+}
+
+/// Takes a factor apart as an earlier RESHAPE put one of its extent together: tokens back into rows and columns.
+bool ReshapeRecipes::unmerge(std::vector<Factor>& factors, std::size_t index, std::int64_t wanted) const {
+  for (const std::vector<Factor>& merge : merges_ | std::views::reverse | std::views::take(kRememberedMerges)) {
+    std::int64_t extent = 1;
+    bool parts_there = false;
+    for (const Factor& piece : merge) {
+      extent *= piece.extent;
+      parts_there = parts_there || extent == wanted;
+    }
+    if (extent != factors[index].extent || !parts_there) continue;
+    // The outermost piece takes what the inner ones leave.
+    std::vector<Factor> pieces = merge;
+    pieces[0].recipe = factors[index].recipe;
+    for (const Factor& inner : merge | std::views::drop(1)) multiply(pieces[0].recipe, inverse(inner.recipe));
+    factors.insert(factors.erase(factors.begin() + static_cast<std::ptrdiff_t>(index)), pieces.begin(), pieces.end());
+    return true;
+  }
+  return false;
+}
+
+bool ReshapeRecipes::regroup(const Operator& op, Follow& follow) {
+  const Shape& out = base_.shapes[op.outputs[0]];
+  std::vector<Factor> factors = factors_of(op.inputs[0]);
+  std::size_t next = 0;
+  const auto unit_follows = [&] { return next < factors.size() && factors[next].extent == 1; };
+  for (int axis = 0; axis < out.rank(); ++axis) {
+    std::vector<Factor> taken;
+    if (out[axis] == 1 && unit_follows()) taken.push_back(factors[next++]);
+    for (std::int64_t wanted = out[axis]; wanted > 1; wanted /= taken.back().extent) {
+      if (next == factors.size()) return false;
+      const std::int64_t shared = std::gcd(wanted, factors[next].extent);
+      if (shared == factors[next].extent || (factors[next].varies && unmerge(factors, next, wanted))) {
+        taken.push_back(factors[next++]);
+        continue;
+      }
+      if (shared == 1) return false;
+      // The outer piece follows the size, unless the target leaves the inner one open.
+      Factor outer{shared};
+      Factor inner{factors[next].extent / shared};
+      const bool inner_open = follow.remainder_axis == axis + 1;
+      Factor& live = inner_open ? inner : outer;
+      Factor& baked = inner_open ? outer : inner;
+      baked.recipe.multiplier = baked.extent;
+      live = {live.extent, factors[next].varies, factors[next].recipe};
+      multiply(live.recipe, inverse(baked.recipe));
+      taken.push_back(outer);
+      factors[next] = inner;
+    }
+    // Extents of 1 may be a map that has shrunk away. They join the axis before them, unless that is the batch.
+    const bool last = axis + 1 == out.rank();
+    while (unit_follows() && (last || (axis > 0 && out[axis + 1] != 1))) taken.push_back(factors[next++]);
+
+    ExtentRecipe& recipe = follow.extents.emplace_back();
+    for (const Factor& factor : taken) multiply(recipe, factor.recipe);
+    if (std::ranges::any_of(taken, &Factor::varies)) {
+      varying_[op.outputs[0]] |= 1U << axis;
+      if (taken.size() > 1 && taken.size() <= limits::kRank) merges_.push_back(std::move(taken));
+    }
+  }
+  return true;
+}
+
+void ReshapeRecipes::propagate(const Operator& op) {
+  const bool last_is_weights = is_product(op.kind) && op.kind != OpKind::batch_matmul;
+  for (const TensorId output : op.outputs) {
+    const Shape& out = base_.shapes[output];
+    for (const TensorId input : op.inputs) {
+      if (input == kNoTensor || varying_[input] == 0) continue;
+      const Shape& in = base_.shapes[input];
+      for (int axis = 0; axis < out.rank() - (last_is_weights ? 1 : 0); ++axis) {
+        int from = axis + in.rank() - out.rank();
+        if (op.kind == OpKind::transpose && input == op.inputs[0]) {
+          from = resolve_axis(Numbers(base_, op.inputs[1])[axis], in.rank());
+        } else if (in.rank() != out.rank() && shape_family(op.kind) != ShapeFamily::broadcast) {
+          from = static_cast<int>(std::ranges::find(in, out[axis]) - in.begin());
+        }
+        // A product's rows come from its first operand, and its columns from its second.
+        if (op.kind == OpKind::batch_matmul && axis + 2 >= out.rank()) {
+          const bool rows = axis + 2 == out.rank();
+          if (input != op.inputs[rows ? 0 : 1]) continue;
+          from = in.rank() - (rows != (rows ? op.attributes.transpose_a : op.attributes.transpose_b) ? 2 : 1);
+        }
+        if (from >= 0 && from < in.rank() && (varying_[input] >> from & 1) != 0) varying_[output] |= 1U << axis;
+      }
+    }
+  }
+}
+
+void ReshapeRecipes::visit(const Operator& op, Follow& follow) {
+  if (follow.mode == Follow::Mode::opaque) return;
+  if (op.kind != OpKind::reshape || base_.shapes[op.outputs[0]].elements() == 0) return propagate(op);
+  follow.mode = Follow::Mode::recipe;
+  follow.remainder_axis = open_axis(base_, op);
+  if (regroup(op, follow)) return;
+  // The two shapes share no factors in order, so one axis takes all the change.
+  const Shape& out = base_.shapes[op.outputs[0]];
+  follow.extents.clear();
+  for (const std::int64_t extent : out) follow.extents.push_back({.multiplier = extent});
+  if (follow.remainder_axis < 0) follow.remainder_axis = static_cast<int>(std::ranges::max_element(out) - out.begin());
+  varying_[op.outputs[0]] = 1U << follow.remainder_axis;
+}
+
+}  // namespace ledge

@@ -1,0 +1,110 @@
+#include "models/shapes/resize_plan.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "models/shapes/infer.hpp"
+#include "models/shapes/map_recipes.hpp"
+#include "models/shapes/reshape_recipes.hpp"
+#include "models/shapes/sizing.hpp"
+#include "support/text.hpp"
+
+namespace ledge {
+namespace {
+
+/// A small maximum that happens to cover a small map is an ordinary pooling layer.
+bool window_spans_map(const Operator& op, const Nest& nest) {
+  constexpr std::int64_t kOrdinaryTaps = 9;
+  const bool pools = op.kind == OpKind::average_pool_2d || op.kind == OpKind::max_pool_2d;
+  return pools && !op.attributes.global && nest.rows * nest.columns == 1 && nest.kernel_rows == nest.input_rows &&
+         nest.kernel_columns == nest.input_columns &&
+         nest.kernel_taps() > (op.kind == OpKind::max_pool_2d ? kOrdinaryTaps : 1);
+}
+
+/// The index of the item of this name, or else of the only one whose name holds it.
+template <typename Item>
+std::int32_t find_named(const std::vector<Item>& items, std::string_view what, std::string_view name) {
+  std::vector<std::string_view> names;
+  for (const Item& item : items) names.push_back(item.name);
+  const auto holds = [&](std::string_view full) { return full.find(name) != std::string_view::npos; };
+  if (!find_name(name, names) && std::ranges::count_if(names, holds) == 1) {
+    return static_cast<std::int32_t>(std::ranges::find_if(names, holds) - names.begin());
+  }
+  return static_cast<std::int32_t>(choose_name(what, name, names));
+}
+
+void overrule(ResizePlan& plan, const MapRecipes& maps, std::string_view text) {
+  const Graph& graph = *plan.base.graph;
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string_view::npos) throw InputError("write LAYER=fixed, factor, global or like:TENSOR");
+  const LayerId layer = find_named(graph.operators, "layer", trim(text.substr(0, equals)));
+  const std::string_view reading = trim(text.substr(equals + 1));
+  const std::size_t colon = std::min(reading.find(':'), reading.size());
+  constexpr std::array<std::string_view, 4> kReadings{"fixed", "factor", "global", "like"};
+  const std::string_view chosen = kReadings[choose_name("reading", reading.substr(0, colon), kReadings)];
+
+  const OpKind kind = graph.operators[layer].kind;
+  const bool resizes = kind == OpKind::resize_bilinear || kind == OpKind::resize_nearest_neighbor ||
+                       kind == OpKind::transpose_conv || kind == OpKind::tile;
+  const bool pools = kind == OpKind::average_pool_2d || kind == OpKind::max_pool_2d;
+  Follow& follow = plan.follows[layer];
+  if (follow.mode == Follow::Mode::opaque ||
+      (chosen != "fixed" &&
+       !(chosen == "global" ? pools && plan.base.nests[layer].rows * plan.base.nests[layer].columns == 1 : resizes))) {
+    throw InputError(
+        "'{}' does not apply to this {}; resizes take factor or like:TENSOR, and pooling to 1x1 takes global", chosen,
+        to_string(kind));
+  }
+  if (chosen == "factor") {
+    follow = maps.by_factor(layer);
+  } else if (chosen == "like") {
+    follow = maps.like_tensor(layer,
+                              find_named(graph.tensors, "tensor", reading.substr(std::min(colon + 1, reading.size()))));
+  } else {
+    follow = {.mode = chosen == "global" ? Follow::Mode::spans_map : Follow::Mode::literal};
+  }
+  follow.assumption.reset();
+}
+
+}  // namespace
+
+ResizePlan plan_resizing(Graph& graph, const std::vector<std::string>& readings) {
+  ResizePlan plan{.base = {.graph = &graph}, .follows = std::vector<Follow>(graph.operators.size())};
+  grow(plan.base);
+  for (const Shape& shape : plan.base.shapes) {
+    if (shape.elements() > limits::kTensorElements)
+      throw InputError("a tensor of {} is past the limit of {} elements", to_string(shape),
+                       format_count(limits::kTensorElements));
+  }
+  for (LayerId layer = 0; layer < std::ssize(graph.operators); ++layer) {
+    const Operator& op = graph.operators[layer];
+    try {
+      plan.follows[layer].mode = infer_stored(graph, plan.base, layer);
+    } catch (const InputError& error) {
+      throw InputError("{} '{}' cannot work at the file's own size: {}; export the model again", op_name(op), op.name,
+                       error.what());
+    }
+  }
+
+  ReshapeRecipes reshapes(plan.base);
+  MapRecipes maps(plan.base);
+  for (LayerId layer = 0; layer < std::ssize(graph.operators); ++layer) {
+    Follow& follow = plan.follows[layer];
+    if (follow.mode == Follow::Mode::adapt && window_spans_map(graph.operators[layer], plan.base.nests[layer])) {
+      follow = {.mode = Follow::Mode::spans_map,
+                .assumption = ShapeAssumption{layer, ShapeAssumptionKind::window_spans_map}};
+    }
+    reshapes.visit(graph.operators[layer], follow);
+    maps.visit(layer, follow);
+  }
+  for (const std::string& reading : readings) {
+    try {
+      overrule(plan, maps, reading);
+    } catch (const InputError& error) {
+      throw InputError("--assume {}: {}", reading, error.what());
+    }
+  }
+  return plan;
+}
+
+}  // namespace ledge

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <span>
+
+#include "models/shapes/follow.hpp"
+#include "support/error.hpp"
+
+namespace ledge {
+
+/// The most values that shape arithmetic keeps for one tensor.
+inline constexpr std::int64_t kMostValues = 64;
+
+/// The contents of a small tensor that is known before the model runs.
+class Numbers {
+ public:
+  Numbers(const SizedGraph& sized, TensorId tensor);
+
+  bool known() const { return known_; }
+  int size() const { return static_cast<int>(whole_.size() + real_.size()); }
+  /// Throws InputError past the end.
+  double real(int index) const;
+  /// Far ends, such as the "to the end" of an ONNX slice, are clamped.
+  std::int64_t operator[](int index) const;
+
+ private:
+  std::span<const std::int64_t> whole_;
+  std::span<const double> real_;
+  bool known_ = false;
+};
+
+/// One operator while its outputs are being sized. A rule that cannot work throws InputError.
+struct Sizing {
+  SizedGraph& sized;
+  LayerId layer;
+  const Operator& op;
+  const Follow& follow;
+  Nest& nest;
+
+  const Attributes& options() const { return op.attributes; }
+  bool has(std::size_t input) const { return input < op.inputs.size() && op.inputs[input] != kNoTensor; }
+  TensorId id(std::size_t input) const {
+    if (!has(input)) throw InputError("operand {} is missing", input + 1);
+    return op.inputs[input];
+  }
+  const Shape& in(std::size_t input) const { return sized.shapes[id(input)]; }
+  /// The same at the size in the file.
+  const Shape& base(std::size_t input) const { return sized.graph->tensors[id(input)].shape; }
+  bool is_constant(std::size_t input) const { return sized.roles[id(input)] == TensorRole::constant; }
+  bool adapts() const { return follow.mode == Follow::Mode::adapt; }
+  /// Throws InputError unless they are known.
+  Numbers numbers(std::size_t input) const;
+
+  Shape& out(std::size_t output = 0) const {
+    if (output >= op.outputs.size()) throw InputError("output {} is missing", output + 1);
+    return sized.shapes[op.outputs[output]];
+  }
+  Shape from_recipe() const;
+  /// Records what an output holds.
+  void fold(std::span<const double> values, std::size_t output = 0) const;
+  void assume(ShapeAssumptionKind kind, TensorId tensor = kNoTensor) const;
+};
+
+/// Counts a negative `axis` from the end. Throws InputError outside the rank.
+int resolve_axis(std::int64_t axis, int rank);
+
+/// The nest of an operator that does one thing for each element of `shape`.
+Nest elementwise_nest(const Shape& shape);
+
+}  // namespace ledge

@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "models/shapes/rules.hpp"
+
+namespace ledge::rules {
+namespace {
+
+struct Cut {
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+  std::int64_t stride = 1;
+};
+
+/// A baked bound keeps its distance from the nearer end of its axis, and the middle stays the middle.
+std::int64_t followed_bound(const Sizing& s, int axis, std::int64_t bound, bool baked) {
+  const std::int64_t was = s.base(0)[axis];
+  const std::int64_t now = s.in(0)[axis];
+  if (!s.adapts() || !baked || was == now || 2 * bound < was || (2 * bound == was && was == 2)) return bound;
+  if (bound < was) s.assume(ShapeAssumptionKind::slice_keeps_margin);
+  return 2 * bound == was ? now / 2 : std::max<std::int64_t>(bound + now - was, 0);
+}
+
+/// Python's slice of one axis.
+Cut cut(std::int64_t extent, std::optional<std::int64_t> begin, std::optional<std::int64_t> end, std::int64_t stride) {
+  if (stride == 0) throw InputError("its stride is 0");
+  const std::int64_t low = stride > 0 ? 0 : -1;
+  const auto place = [&](std::int64_t bound) {
+    return std::clamp(bound < 0 ? bound + extent : bound, low, extent + low);
+  };
+  const std::int64_t first = begin ? place(*begin) : (stride > 0 ? 0 : extent - 1);
+  const std::int64_t last = end ? place(*end) : (stride > 0 ? extent : -1);
+  const std::int64_t span = stride > 0 ? last - first : first - last;
+  return {first, span <= 0 ? 0 : ceil_div(span, std::abs(stride)), stride};
+}
+
+/// Shape arithmetic slices vectors only.
+void fold_cut(const Sizing& s, std::size_t input, const Cut& part, std::size_t output = 0) {
+  const Numbers from(s.sized, s.id(input));
+  if (!from.known() || s.in(input).rank() != 1 || part.count > kMostValues) return;
+  std::array<double, kMostValues> values{};
+  for (int i = 0; i < part.count; ++i) values[i] = from.real(static_cast<int>(part.first + i * part.stride));
+  s.fold(std::span(values).first(part.count), output);
+}
+
+Cut cut_entry(const Sizing& s, int entry, int axis) {
+  const Attributes& options = s.options();
+  const auto has_bit = [&](std::int32_t mask) { return (static_cast<unsigned>(mask) >> entry & 1U) != 0; };
+  const std::int64_t extent = s.in(0)[axis];
+  const std::int64_t stated = s.numbers(1)[entry];
+  const std::int64_t begin = followed_bound(s, axis, stated, s.is_constant(1));
+  if (has_bit(options.shrink_axis_mask)) {
+    const std::int64_t index = has_bit(options.begin_mask) ? 0 : begin;
+    if (index < -extent || index >= extent) throw InputError("it takes entry {} of {}", index, extent);
+    return {index < 0 ? index + extent : index, 1};
+  }
+  std::optional<std::int64_t> end;
+  if (!has_bit(options.end_mask)) {
+    end = followed_bound(s, axis, s.numbers(2)[entry] + (options.end_is_offset ? stated : 0), s.is_constant(2));
+  }
+  return cut(extent, has_bit(options.begin_mask) ? std::nullopt : std::optional(begin), end,
+             s.has(3) ? s.numbers(3)[entry] : 1);
+}
+
+/// ONNX lists the axes that it slices.
+void slice_listed_axes(const Sizing& s) {
+  Shape out = s.in(0);
+  Cut part;
+  if (std::ssize(s.options().axes) > out.rank()) throw InputError("it slices more axes than there are");
+  for (int entry = 0; const std::int32_t listed : s.options().axes) {
+    const int axis = resolve_axis(listed, out.rank());
+    part = cut_entry(s, entry++, axis);
+    out.set(axis, part.count);
+  }
+  s.out() = out;
+  fold_cut(s, 0, part);
+}
+
+}  // namespace
+
+void strided_slice(const Sizing& s) {
+  if (!s.options().axes.empty()) return slice_listed_axes(s);
+  const Shape& in = s.in(0);
+  const int entries = s.numbers(1).size();
+  if (entries > 2 * limits::kRank) throw InputError("it slices more axes than there are");
+  const unsigned new_axes = static_cast<unsigned>(s.options().new_axis_mask) & ((1U << entries) - 1);
+  Shape out;
+  Cut part{0, in.inner(0)};
+  int axis = 0;
+  for (int entry = 0; entry < entries; ++entry) {
+    if ((static_cast<unsigned>(s.options().ellipsis_mask) >> entry & 1U) != 0) {
+      const int later = entries - entry - 1 - std::popcount(new_axes >> (entry + 1));
+      while (axis < in.rank() - later) out.push_back(in[axis++]);
+    } else if ((new_axes >> entry & 1U) != 0) {
+      out.push_back(1);
+    } else {
+      part = cut_entry(s, entry, resolve_axis(axis++, in.rank()));
+      if ((static_cast<unsigned>(s.options().shrink_axis_mask) >> entry & 1U) == 0) out.push_back(part.count);
+    }
+  }
+  while (axis < in.rank()) out.push_back(in[axis++]);
+  s.out() = out;
+  fold_cut(s, 0, part);
+}
+
+void slice(const Sizing& s) {
+  const Numbers begins = s.numbers(1);
+  const Numbers sizes = s.numbers(2);
+  const bool baked = s.is_constant(1) && s.is_constant(2);
+  Shape out = s.in(0);
+  Cut part;
+  for (int axis = 0; axis < out.rank(); ++axis) {
+    const std::int64_t begin = followed_bound(s, axis, begins[axis], baked);
+    const std::int64_t end = sizes[axis] < 0 ? out[axis] : followed_bound(s, axis, begins[axis] + sizes[axis], baked);
+    if (begin < 0 || end < begin || end > out[axis])
+      throw InputError("it takes entries {} to {} of {}", begin, end, out[axis]);
+    part = {begin, end - begin};
+    out.set(axis, part.count);
+  }
+  s.out() = out;
+  fold_cut(s, 0, part);
+}
+
+void split(const Sizing& s) {
+  const bool even = s.op.kind == OpKind::split;
+  const std::size_t data = even ? 1 : 0;
+  const Shape& in = s.in(data);
+  const int axis = resolve_axis(s.numbers(even ? 0 : 2)[0], in.rank());
+  const int parts = static_cast<int>(s.op.outputs.size());
+  if (parts == 0) throw InputError("it has no output");
+  const auto stated = [&](int part) { return even ? in[axis] / parts : s.numbers(1)[part]; };
+
+  // The part left open takes the rest; of baked sizes, the largest does.
+  std::int64_t total = 0;
+  int open = -1;
+  int largest = 0;
+  for (int part = 0; part < parts; ++part) {
+    if (stated(part) < 0) open = part;
+    if (stated(part) > stated(largest)) largest = part;
+    total += stated(part);
+  }
+  if (open < 0 && !even && s.adapts() && total != in[axis]) {
+    open = largest;
+    s.assume(ShapeAssumptionKind::slice_keeps_margin);
+  }
+  if (open < 0 && total != in[axis]) throw InputError("it cannot split {} into its {} parts", in[axis], parts);
+  std::int64_t first = 0;
+  for (int part = 0; part < parts; ++part) {
+    const std::int64_t count = stated(part) + (part == open ? in[axis] - total : 0);
+    s.out(part) = in;
+    s.out(part).set(axis, count);
+    fold_cut(s, data, {first, count}, part);
+    first += count;
+  }
+}
+
+void unpack(const Sizing& s) {
+  const Shape& in = s.in(0);
+  const int gone = resolve_axis(s.options().axis, in.rank());
+  if (in[gone] != std::ssize(s.op.outputs))
+    throw InputError("it unpacks {} tensors from {}", s.op.outputs.size(), in[gone]);
+  Shape out;
+  for (int axis = 0; axis < in.rank(); ++axis) {
+    if (axis != gone) out.push_back(in[axis]);
+  }
+  for (int part = 0; part < in[gone]; ++part) {
+    s.out(part) = out;
+    fold_cut(s, 0, {part, 1}, part);
+  }
+}
+
+}  // namespace ledge::rules

@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <cmath>
+
+#include "models/shapes/rules.hpp"
+
+namespace ledge::rules {
+namespace {
+
+/// A feature map has batch, rows, columns and channels; a 1-D one has no rows.
+struct Map {
+  explicit Map(const Shape& shape) : rank(shape.rank()), rows(rank == 4 ? shape[1] : 1) {
+    if (rank != 3 && rank != 4) throw InputError("it needs a feature map, not {}", to_string(shape));
+    batch = shape[0];
+    columns = shape.inner(1);
+    channels = shape.inner(0);
+  }
+  Shape with(std::int64_t new_rows, std::int64_t new_columns, std::int64_t new_channels) const {
+    return rank == 4 ? Shape{batch, new_rows, new_columns, new_channels} : Shape{batch, new_columns, new_channels};
+  }
+
+  int rank;
+  std::int64_t rows;
+  std::int64_t batch = 1;
+  std::int64_t columns = 1;
+  std::int64_t channels = 1;
+};
+
+struct Slide {
+  std::int64_t positions = 0;
+  std::int32_t pad_before = 0;
+};
+
+/// `side` is 0 for rows and 1 for columns.
+Slide slide(const Attributes& options, int side, std::int64_t extent, std::int64_t kernel) {
+  const std::int64_t stride = side == 0 ? options.row_stride : options.column_stride;
+  const std::int64_t dilation = side == 0 ? options.row_dilation : options.column_dilation;
+  if (stride < 1 || dilation < 1 || kernel < 1) throw InputError("its window, stride and dilation must be at least 1");
+  const std::int64_t reach = (kernel - 1) * dilation + 1;
+  if (reach > limits::kExtent) throw_overflow();
+  if (options.padding == Padding::same) {
+    const std::int64_t positions = ceil_div(extent, stride);
+    return {positions,
+            static_cast<std::int32_t>(std::max<std::int64_t>((positions - 1) * stride + reach - extent, 0) / 2)};
+  }
+  const std::int32_t before = options.pads[side];
+  const std::int64_t room = extent + before + options.pads[side + 2] - reach;
+  if (room < 0) {
+    throw InputError("its window covers {} {}, and the feature map has only {}", reach, side == 0 ? "rows" : "columns",
+                     extent);
+  }
+  std::int64_t steps = options.ceil_mode || options.round_up ? ceil_div(room, stride) : room / stride;
+  if (options.ceil_mode && steps * stride >= extent + before) --steps;
+  return {steps + 1, before};
+}
+
+void set_window(const Sizing& s, const Map& map, std::int64_t kernel_rows, std::int64_t kernel_columns) {
+  const Attributes& options = s.options();
+  s.nest = {.batch = map.batch,
+            .input_rows = map.rows,
+            .input_columns = map.columns,
+            .kernel_rows = static_cast<std::int32_t>(kernel_rows),
+            .kernel_columns = static_cast<std::int32_t>(kernel_columns),
+            .row_stride = options.row_stride,
+            .column_stride = options.column_stride,
+            .row_dilation = options.row_dilation,
+            .column_dilation = options.column_dilation};
+}
+
+void slide_window(const Sizing& s, const Map& map, std::int64_t kernel_rows, std::int64_t kernel_columns) {
+  const Slide down = slide(s.options(), 0, map.rows, kernel_rows);
+  const Slide across = slide(s.options(), 1, map.columns, kernel_columns);
+  set_window(s, map, kernel_rows, kernel_columns);
+  s.nest.rows = down.positions;
+  s.nest.columns = across.positions;
+  s.nest.pad_top = down.pad_before;
+  s.nest.pad_left = across.pad_before;
+}
+
+const Shape& filter_of(const Sizing& s, int rank) {
+  const Shape& filter = s.in(1);
+  if (filter.rank() != rank || filter.elements() == 0)
+    throw InputError("its filter has the shape {}", to_string(filter));
+  return filter;
+}
+
+}  // namespace
+
+void convolution(const Sizing& s) {
+  const Map map(s.in(0));
+  const Shape& filter = filter_of(s, 4);
+  const bool depthwise = s.op.kind == OpKind::depthwise_conv_2d;
+  if (s.adapts() && map.channels != s.base(0).inner(0)) {
+    s.sized.shapes[s.id(1)].set(3, checked_mul(s.base(1)[3], map.channels) / s.base(0).inner(0));
+    s.assume(ShapeAssumptionKind::weights_follow_size, s.id(1));
+  }
+  const std::int64_t filters = depthwise ? filter[3] : filter[0];
+  const std::int64_t channels = depthwise ? 1 : filter[3];
+  if (channels == 0 || map.channels % channels != 0 || filters % (map.channels / channels) != 0) {
+    throw InputError("its filter, {}, does not suit {} channels", to_string(filter), map.channels);
+  }
+  slide_window(s, map, filter[1], filter[2]);
+  s.nest.groups = map.channels / channels;
+  s.nest.channels = channels;
+  s.nest.filters = filters / s.nest.groups;
+  s.out() = map.with(s.nest.rows, s.nest.columns, filters);
+}
+
+void convolution_3d(const Sizing& s) {
+  const Shape& in = s.in(0);
+  const Shape& filter = filter_of(s, 5);
+  if (in.rank() != 5 || s.options().axes.size() != 4) throw InputError("it needs a volume, not {}", to_string(in));
+  // `axes` holds the stride, dilation and padding of the depth.
+  const std::vector<std::int32_t>& along = s.options().axes;
+  const Attributes depth{.padding = s.options().padding,
+                         .row_stride = along[0],
+                         .row_dilation = along[1],
+                         .pads = {along[2], 0, along[3], 0}};
+  const std::int64_t planes = slide(depth, 0, in[1], filter[0]).positions;
+  slide_window(s, Map({checked_mul(in[0], planes), in[2], in[3], in[4]}), filter[1], filter[2]);
+  s.nest.channels = checked_mul(filter[0], filter[3]);
+  s.nest.filters = filter[4];
+  s.out() = {in[0], planes, s.nest.rows, s.nest.columns, filter[4]};
+}
+
+void transposed_convolution(const Sizing& s) {
+  const Map map(s.in(2));
+  const Shape& filter = filter_of(s, 4);
+  Shape target = s.from_recipe();
+  if (s.follow.mode != Follow::Mode::recipe) {
+    const Numbers extents = s.numbers(0);
+    for (int axis = 0; axis < map.rank; ++axis) target.push_back(extents[axis]);
+  }
+  const Map out(target);
+  const std::int64_t groups = std::max<std::int64_t>(map.channels / filter[3], 1);
+  if (filter[3] * groups != map.channels || filter[0] % groups != 0) {
+    throw InputError("its filter, {}, does not suit {} channels", to_string(filter), map.channels);
+  }
+  set_window(s, map, filter[1], filter[2]);
+  s.nest.pad_top = slide(s.options(), 0, std::max(out.rows, filter[1]), filter[1]).pad_before;
+  s.nest.pad_left = slide(s.options(), 1, std::max(out.columns, filter[2]), filter[2]).pad_before;
+  s.nest.groups = groups;
+  s.nest.rows = out.rows;
+  s.nest.columns = out.columns;
+  s.nest.filters = filter[0] / groups;
+  s.nest.channels = filter[3];
+  s.nest.transposed = true;
+  s.out() = map.with(out.rows, out.columns, filter[0]);
+}
+
+void pool(const Sizing& s) {
+  const Map map(s.in(0));
+  if (s.options().global || s.follow.mode == Follow::Mode::spans_map) {
+    set_window(s, map, map.rows, map.columns);
+    if (s.nest.row_stride < 1 || s.nest.column_stride < 1) throw InputError("its stride must be at least 1");
+  } else {
+    slide_window(s, map, s.options().window_rows, s.options().window_columns);
+  }
+  s.nest.groups = map.channels;
+  s.out() = map.with(s.nest.rows, s.nest.columns, map.channels);
+}
+
+void resize(const Sizing& s) {
+  const Map map(s.in(0));
+  const Attributes& options = s.options();
+  const auto scaled = [](std::int64_t extent, double scale) {
+    return checked_round(std::floor(static_cast<double>(extent) * scale));
+  };
+  if (s.follow.mode == Follow::Mode::recipe) {
+    s.out() = s.from_recipe();
+  } else if (options.like != kNoTensor) {
+    const Map other(s.sized.shapes[options.like]);
+    s.out() = map.with(other.rows, other.columns, map.channels);
+  } else if (options.column_scale > 0) {
+    s.out() = map.with(scaled(map.rows, options.row_scale), scaled(map.columns, options.column_scale), map.channels);
+  } else {
+    // ONNX lists batch and channels too, and both formats end with the columns.
+    const Numbers size = s.numbers(1);
+    s.out() = map.with(map.rank == 4 ? size[size.size() - 2] : 1, size[size.size() - 1], map.channels);
+  }
+  const Map out(s.out());
+  s.nest = {.batch = map.batch,
+            .groups = map.channels,
+            .rows = out.rows,
+            .columns = out.columns,
+            .input_rows = map.rows,
+            .input_columns = map.columns};
+}
+
+void reduce(const Sizing& s) {
+  const Shape& in = s.in(0);
+  const Numbers axes = s.numbers(1);
+  unsigned reduced = 0;
+  for (int i = 0; i < axes.size(); ++i) reduced |= 1U << resolve_axis(axes[i], in.rank());
+  Shape kept;
+  Shape out;
+  for (int axis = 0; axis < in.rank(); ++axis) {
+    const bool gone = (reduced >> axis & 1U) != 0;
+    kept.push_back(gone ? 1 : in[axis]);
+    if (!gone || s.options().keep_dims) out.push_back(kept[axis]);
+  }
+  s.out() = out;
+
+  // A window over the rows, with all else that is reduced lined up along the columns.
+  s.nest = elementwise_nest(kept);
+  if (in.elements() == 0) return;
+  const Shape window{in.inner(2) / kept.inner(2), in.elements() / kept.elements() / (in.inner(2) / kept.inner(2))};
+  s.nest.kernel_rows = s.nest.row_stride = static_cast<std::int32_t>(window[0]);
+  s.nest.kernel_columns = s.nest.column_stride = static_cast<std::int32_t>(window[1]);
+  s.nest.input_rows = s.nest.rows * window[0];
+  s.nest.input_columns = s.nest.columns * window[1];
+}
+
+}  // namespace ledge::rules

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "models/builder.hpp"
+#include "support/yaml.hpp"
+
+namespace ledge {
+
+/// One entry of `layers`, on its way to being an operator.
+struct YamlLayer {
+  const YamlNode& node;
+  GraphBuilder& builder;
+  std::function<TensorId(const YamlNode&)> find_tensor;
+  Operator op;  ///< Its name, and its inputs from `from`, are there already.
+  std::vector<Tensor> outputs;
+};
+
+/// Reads `op` and the keys that go with it, and adds the constants that they stand for.
+void read_layer(YamlLayer& layer);
+
+/// A shape written as 1x224x224x3 or as a list.
+Shape read_shape(const YamlNode& node);
+
+/// Sets the type, with one scale if it is a quantized one.
+void set_type(Tensor& tensor, const YamlNode& name);
+
+}  // namespace ledge
