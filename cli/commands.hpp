@@ -6,6 +6,7 @@
 namespace ledge {
 
 Command estimate_command();
+Command array_command();
 Command list_command();
 Command config_command();
 Command schema_command();

@@ -1,6 +1,7 @@
 #include "report/estimate.hpp"
 
 #include "cli/commands.hpp"
+#include "cli/engine_flags.hpp"
 #include "sweeps/request.hpp"
 
 namespace ledge {
@@ -8,6 +9,7 @@ namespace {
 
 struct EstimateFlags {
   Request request;
+  EngineFlags engine;
   bool json = false;
   bool all_layers = false;
   std::string max_latency;
@@ -27,13 +29,14 @@ ExitStatus enforce(const Gates& gates, const Summary& summary, Console& console)
 }
 
 ExitStatus run_estimate(const EstimateFlags& flags, Console& console) {
-  const Request& request = flags.request;
+  const Request request = flags.engine.completed(flags.request, console);
   const Gates gates = read_gates(flags);
   const Hardware hardware = request.single_hardware();
   print_warnings(hardware.warnings, console);
   const Model model = request.single_model();
   print_warnings(model.graph().warnings, console);
   const Evaluation evaluation = evaluate(model, request.single_size(), hardware, request.run_options());
+  flags.engine.write_files(evaluation, console);
   console.out << (flags.json ? estimate_json(evaluation) : estimate_text(evaluation, flags.all_layers));
   return enforce(gates, evaluation.summary(), console);
 }
@@ -52,6 +55,7 @@ Command estimate_command() {
           {"--max-streamed", &flags->max_streamed, "BYTES", "Exit with 1 if more parameters than this stay off chip"},
           {"--require-accelerator", &flags->require_accelerator, "", "Exit with 1 if any operator runs on the host"},
       });
+  for (Option& option : flags->engine.options()) options.push_back(std::move(option));
   return {"estimate", "Predict memory, placement and latency at one size",
           "ledge estimate model.tflite --width 640 --height 480 --config coral-pcie", std::move(options),
           [flags](Console& console) { return run_estimate(*flags, console); }};

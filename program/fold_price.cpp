@@ -112,12 +112,6 @@ std::int64_t slices_of(const FoldPlan& plan) {
   return slices;
 }
 
-/// The `index`-th of `parts` nearly equal shares, and 0 outside them.
-std::int64_t share(std::int64_t total, std::int64_t index, std::int64_t parts) {
-  if (index < 0 || index >= parts) return 0;
-  return total / parts + (index < total % parts ? 1 : 0);
-}
-
 }  // namespace
 
 FoldPlan plan_folds(const Program& program, const Step& step, const Hardware& hardware) {
@@ -169,15 +163,15 @@ void walk_fold_step(const Program& program, const Step& step, const Hardware& ha
   const auto& [inputs, weights, outputs] = plan.traffic;
   const std::int64_t slices = slices_of(plan);
   const auto moved = [slices](const FoldTraffic& traffic, std::int64_t swap) {
-    return share(traffic.bytes - traffic.off_clock_bytes(), swap, slices - 1);
+    return even_share(traffic.bytes - traffic.off_clock_bytes(), swap, slices - 1);
   };
   for (std::int64_t i = 0; i < slices; ++i) {
     visit({.input_bytes = moved(inputs, i - 1),
            .weight_bytes = moved(weights, i - 1),
-           .compute = share(plan.compute, i, slices),
-           .sram_input_bytes = packed_bytes(share(plan.sram.input_reads, i, slices), hardware.bits.inputs),
-           .sram_weight_bytes = packed_bytes(share(plan.sram.weight_reads, i, slices), hardware.bits.weights),
-           .sram_output_bytes = packed_bytes(share(plan.sram.output_writes, i, slices), hardware.bits.outputs),
+           .compute = even_share(plan.compute, i, slices),
+           .sram_input_bytes = packed_bytes(even_share(plan.sram.input_reads, i, slices), hardware.bits.inputs),
+           .sram_weight_bytes = packed_bytes(even_share(plan.sram.weight_reads, i, slices), hardware.bits.weights),
+           .sram_output_bytes = packed_bytes(even_share(plan.sram.output_writes, i, slices), hardware.bits.outputs),
            .output_bytes = moved(outputs, i)});
   }
 }

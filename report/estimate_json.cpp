@@ -1,6 +1,8 @@
+#include "report/engines.hpp"
 #include "report/estimate.hpp"
 #include "report/json.hpp"
 #include "report/wording.hpp"
+#include "sim/roofline.hpp"
 #include "sweeps/highlights.hpp"
 
 namespace ledge {
@@ -28,7 +30,21 @@ Json accesses_json(const Accesses& accesses) {
   return json;
 }
 
-Json layer_json(const Evaluation& evaluation, LayerId layer, const Amounts& amounts) {
+Json stalls_json(const std::array<Cycles, kStallCauseCount>& stalls) {
+  Json json;
+  for (std::size_t i = 0; i < stalls.size(); ++i) json[to_string(static_cast<StallCause>(i))] = stalls[i];
+  return json;
+}
+
+Json roofline_json(const RooflinePoint& point) {
+  return {{"macs", point.macs},
+          {"off_chip_bytes", point.off_chip_bytes},
+          {"macs_per_cycle", point.macs_per_cycle},
+          {"roof_macs_per_cycle", point.roof_macs_per_cycle},
+          {"bound", point.link_bound ? "link" : "array"}};
+}
+
+Json layer_json(const Evaluation& evaluation, LayerId layer, const Amounts& amounts, const RooflinePoint& point) {
   const Operator& op = evaluation.graph().operators[layer];
   const Placement& placement = evaluation.program.placements[layer];
   const LayerEstimate& estimate = evaluation.estimate.layers[layer];
@@ -45,6 +61,8 @@ Json layer_json(const Evaluation& evaluation, LayerId layer, const Amounts& amou
   bytes["streamed_parameters"] = amounts[Account::streamed_parameters];
   bytes["instructions"] = amounts[Account::instructions];
   bytes["spill"] = amounts[Account::spill];
+  json["stalls"] = stalls_json(estimate.stalls);
+  if (point.macs > 0) json["roofline"] = roofline_json(point);
   json["accesses"] = accesses_json(estimate.accesses);
   return json;
 }
@@ -96,15 +114,17 @@ Json evaluation_json(const Evaluation& evaluation) {
   json["bytes"]["cache_remaining"] = program.cache_remaining_bytes;
   add_latency_parts(evaluation, json["latency_ms"]);
   json["utilisation"] = array_utilisation(evaluation);
+  json["stalls"] = stalls_json(total_stalls(evaluation.estimate));
   json["subgraphs"] = program.subgraphs;
   if (program.verdict.compiles != Compiles::likely)
     json["compiles_cause"] = decision_json(evaluation, program.verdict.cause);
   json["assumptions"] = assumptions_json(evaluation);
 
   const std::vector<Amounts> amounts = amounts_by_layer(evaluation);
+  const std::vector<RooflinePoint> points = roofline(program, *evaluation.hardware, evaluation.estimate);
   Json layers = Json::array();
   for (LayerId layer = 0; layer < std::ssize(amounts); ++layer)
-    layers.push_back(layer_json(evaluation, layer, amounts[layer]));
+    layers.push_back(layer_json(evaluation, layer, amounts[layer], points[layer]));
   json["layers"] = std::move(layers);
   Json decisions = Json::array();
   for (const Decision& decision : program.decisions) decisions.push_back(decision_json(evaluation, decision));

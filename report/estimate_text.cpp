@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "report/engines.hpp"
 #include "report/estimate.hpp"
 #include "report/table.hpp"
 #include "report/wording.hpp"
@@ -146,6 +147,7 @@ std::string estimate_text(const Evaluation& evaluation, bool all_layers) {
   text += caches ? cache_section(evaluation) : array_section(evaluation);
   text += latency_section(evaluation);
   text += layers_section(evaluation, all_layers);
+  if (evaluation.engine == Engine::systemc) text += stalls_text(evaluation, all_layers);
   text += verdict_section(evaluation);
   text += section("What costs extra", rule_items(evaluation, costly_rules(evaluation)));
   text += assumptions_section(evaluation);

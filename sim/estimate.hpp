@@ -38,7 +38,7 @@ struct Estimate {
   Nanoseconds steady_latency() const { return ledger.totals()[Account::latency_ns]; }
 };
 
-/// Refills `estimate`. The SystemC engine must not run on two threads at once.
+/// Refills `estimate`. Threads that use the SystemC engine take turns.
 void simulate(const Program& program, const Hardware& hardware, Engine engine, Estimate& estimate);
 
 }  // namespace ledge

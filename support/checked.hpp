@@ -42,6 +42,12 @@ constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) {
   return value / divisor + (value % divisor != 0 ? 1 : 0);
 }
 
+/// The `index`-th of `parts` nearly equal shares of `total`, and 0 outside them.
+constexpr std::int64_t even_share(std::int64_t total, std::int64_t index, std::int64_t parts) {
+  if (index < 0 || index >= parts) return 0;
+  return total / parts + (index < total % parts ? 1 : 0);
+}
+
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
   return checked_mul(ceil_div(value, multiple), multiple);
 }

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "program/array_cycles.hpp"
+
+namespace ledge {
+
+struct PeRun {
+  Cycles cycles = 0;                  ///< Clock edges until the last output has left the array.
+  std::vector<std::int32_t> outputs;  ///< M x N, row-major.
+};
+
+/// Multiplies row-major int8 matrices on a clocked systolic array with one SystemC module for each PE.
+/// Writes every register's waveform to `vcd`, unless that is empty. Throws InputError if the run is too large.
+PeRun run_pe_array(const Array& array, const Product& product, std::span<const std::int8_t> inputs,
+                   std::span<const std::int8_t> weights, const std::filesystem::path& vcd = {});
+
+/// Throws InputError for an array or a product that `run_pe_array` does not take.
+void check_pe_limits(const Array& array, const Product& product, bool with_vcd);
+
+/// The clocked array beside the formula and beside Eigen.
+struct PeCheck {
+  Array array;
+  Product product;
+  std::int64_t folds = 0;
+  Cycles clocked_cycles = 0;
+  Cycles formula_cycles = 0;
+  std::int64_t wrong_outputs = 0;
+
+  bool passed() const { return clocked_cycles == formula_cycles && wrong_outputs == 0; }
+};
+
+/// Runs seeded data.
+PeCheck check_pe_array(const Array& array, const Product& product, const std::filesystem::path& vcd = {});
+
+}  // namespace ledge

@@ -1,0 +1,86 @@
+#include "sim/systemc/chip.hpp"
+
+#include "program/fold_price.hpp"
+#include "sim/systemc/units.hpp"
+#include "support/error.hpp"
+
+namespace ledge::systemc {
+namespace {
+
+constexpr ByOperand<Operand> kOperands{Operand::inputs, Operand::weights, Operand::outputs};
+
+class Chip final : public sc_core::sc_module {
+ public:
+  Chip(const sc_core::sc_module_name& name, const Hardware& hardware, Sequencer& sequencer) : sc_module(name) {
+    const Cycles latency = checked_round(hardware.link.latency_seconds * hardware.clock_hz);
+    const ByOperand<Wire*> wires = add_wires(hardware, *add<Dram>("dram", latency));
+    const ByOperand<Sram*> srams = add_srams(hardware);
+    for (const int channel : {0, 1}) {
+      add<DmaChannel>("load", sequencer, Phase::load, channel, srams, wires, latency);
+      add<DmaChannel>("store", sequencer, Phase::store, channel, srams, wires, latency);
+    }
+    add<Tiles>("tiles", sequencer, srams);
+  }
+
+ private:
+  template <typename Module, typename... Args>
+  Module* add(const char* kind, Args&&... args) {
+    auto module = std::make_unique<Module>(sc_core::sc_gen_unique_name(kind), std::forward<Args>(args)...);
+    return static_cast<Module*>(modules_.emplace_back(std::move(module)).get());
+  }
+
+  ByOperand<Wire*> add_wires(const Hardware& hardware, Dram& dram) {
+    const Link& link = hardware.link;
+    ByOperand<Wire*> wires{};
+    if (hardware.mapping != MappingPolicy::fixed_folds) {
+      wires.fill(add<Wire>("link", dram,
+                           Wire::Rates{link.bytes_per_second / hardware.clock_hz,
+                                       link.outbound_bytes_per_second() / hardware.clock_hz, link.burst_bytes}));
+      return wires;
+    }
+    for (std::size_t i = 0; i < wires.size(); ++i) {
+      const double rate = fold_bytes_per_cycle(hardware, kOperands[i]);
+      wires[i] = add<Wire>("link", dram, Wire::Rates{rate, rate, link.burst_bytes});
+    }
+    return wires;
+  }
+
+  ByOperand<Sram*> add_srams(const Hardware& hardware) {
+    ByOperand<Sram*> srams{};
+    for (const Memory& memory : hardware.memories) {
+      Sram* const sram = add<Sram>("sram", memory, memory.shared ? 1 : hardware.grid.tiles());
+      for (std::size_t i = 0; i < srams.size(); ++i) {
+        if (&hardware.memory_for(kOperands[i]) == &memory) srams[i] = sram;
+      }
+    }
+    return srams;
+  }
+
+  std::vector<std::unique_ptr<sc_core::sc_module>> modules_;
+};
+
+}  // namespace
+
+void run_chip(const Program& program, const Hardware& hardware, const std::function<void(const Ticket&)>& retire) {
+  std::int64_t tasks = 0;
+  walk_program(program, hardware, [&tasks](const Task& /*task*/) {
+    if (++tasks <= kMostTasks) return;
+    throw InputError(
+        "the program has more than {} tiles and transfers, the SystemC engine's limit; use --engine analytic",
+        format_count(kMostTasks));
+  });
+
+  const Kernel kernel;
+  Sequencer sequencer(retire);
+  const Chip chip("chip", hardware, sequencer);
+  try {
+    walk_program(program, hardware, [&sequencer](const Task& task) { sequencer.push(task); });
+    sequencer.drain();
+  } catch (const sc_core::sc_report& report) {
+    // The kernel wraps whatever a process throws, and ours throw only when a count overflows.
+    if (std::string_view(report.get_msg_type()) != sc_core::SC_ID_SIMULATION_UNCAUGHT_EXCEPTION_) throw;
+    throw InputError("{}", report.get_msg());
+  }
+}
+
+}  // namespace ledge::systemc
