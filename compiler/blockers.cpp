@@ -80,7 +80,6 @@ class Inspection {
       case OpKind::conv_2d:
       case OpKind::depthwise_conv_2d:
       case OpKind::transpose_conv:
-      case OpKind::fully_connected:
         if (job_.computed(operand(op_, 1))) refuse(Rule::runtime_weights, operand(op_, 1));
         if (op_.attributes.row_dilation != op_.attributes.column_dilation ||
             (op_.kind == OpKind::conv_2d && job_.sized.nests[layer_].groups > 1)) {

@@ -5,12 +5,14 @@
 #include "compiler/lower.hpp"
 #include "compiler/partition.hpp"
 #include "compiler/simplify.hpp"
+#include "compiler/spatial_split.hpp"
 
 namespace ledge {
 
 struct Compiler::Passes {
   Partitioner partitioner;
   Lowering lowering;
+  SpatialSplit spatial_split;
 };
 
 Compiler::Compiler() : passes_(std::make_unique<Passes>()) {}
@@ -25,7 +27,7 @@ void Compiler::compile(const SizedGraph& sized, const Hardware& hardware, const 
   passes_->lowering.run(job, passes_->partitioner.run(job, program), program);
 
   switch (hardware.mapping) {
-    case MappingPolicy::spatial_split: break;
+    case MappingPolicy::spatial_split: passes_->spatial_split.run(job, program); break;
 
     case MappingPolicy::fixed_folds: record_folds(job, program); break;
 

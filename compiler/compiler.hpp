@@ -17,6 +17,7 @@ struct CompileOptions {
   bool multiple_subgraphs = false;
   bool assume_quantized = false;
   std::vector<std::string> cut;  ///< Names of the tensors at which the accelerator's part ends.
+  Bytes cache_taken = 0;         ///< By the models that were compiled before this one into the same cache.
   Objective objective = Objective::latency;
   std::shared_ptr<const Mapping> mapping;  ///< What the user pinned, if anything.
 };

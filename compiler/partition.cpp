@@ -61,8 +61,12 @@ void Partitioner::place(const Job& job, LayerId layer, Program& program) {
   if (on_host) program.placements[layer] = {Side::host, decisions[first].rule};
   if ((phase % 2 == 0) != on_host) ++phase;
 
-  turns_.push_back({phase, layer});
+  // Slices follow their source at once, so that it need not outlive them.
+  const bool slices = !on_host && (op.kind == OpKind::strided_slice || op.kind == OpKind::slice);
+  const LayerId after = slices && latest != kNoTensor ? tensors_[latest].producer : layer;
+  turns_.push_back({phase, after, layer});
   for (const TensorId output : op.outputs) {
+    tensors_[output].producer = after;
     tensors_[output].phase = phase;
     tensors_[output].past_cut |= past_cut != kNoTensor;
   }

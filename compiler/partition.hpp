@@ -7,6 +7,7 @@ namespace ledge {
 /// An operator's turn. Even phases run on the host, and each odd one is a call to the accelerator.
 struct Turn {
   std::int32_t phase = 0;
+  LayerId after = 0;  ///< Itself, or the operator that it is moved up to.
   LayerId layer = 0;
 
   auto operator<=>(const Turn&) const = default;
@@ -21,6 +22,7 @@ class Partitioner {
  private:
   struct TensorState {
     std::int32_t phase = 0;  ///< In which it is written.
+    LayerId producer = -1;
     bool past_cut = false;
     bool read_by_accelerator = false;
   };

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "configs/hardware.hpp"
 #include "support/shape.hpp"
 
@@ -11,6 +13,7 @@ struct Volume {
   std::int64_t columns = 1;
   std::int64_t channels = 1;
 
+  bool is_vector() const { return rows == 1 && columns == 1; }
   bool operator==(const Volume&) const = default;
 };
 
@@ -33,6 +36,18 @@ inline Bytes padded_bytes(const Volume& volume, const Hardware& hardware) {
 inline Bytes tile_bytes(const Volume& volume, const Hardware& hardware) {
   return checked_mul(ceil_div(volume.rows, hardware.grid.rows), ceil_div(volume.columns, hardware.grid.columns),
                      padded_channels(volume.channels, hardware));
+}
+
+/// Whether the tiles along one axis get shares of different sizes.
+inline bool splits_unevenly(std::int64_t extent, std::int64_t tiles) { return extent > tiles && extent % tiles != 0; }
+
+inline bool splits_unevenly(const Volume& volume, const Grid& grid) {
+  return splits_unevenly(volume.rows, grid.rows) || splits_unevenly(volume.columns, grid.columns);
+}
+
+/// A dense layer fills one tile's lanes with outputs before it takes the next tile.
+inline std::int64_t vector_tiles(std::int64_t elements, const Hardware& hardware) {
+  return std::clamp<std::int64_t>(ceil_div(elements, hardware.array.columns), 1, hardware.grid.tiles());
 }
 
 }  // namespace ledge

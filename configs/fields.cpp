@@ -86,7 +86,7 @@ std::vector<Field> hardware_fields(Hardware& hardware) {
   add(host_fields(hardware.host));
   add(technology_fields(hardware.technology));
   add(partition_fields(hardware.partition));
-  add(instruction_fields(hardware.instructions));
+  add(split_fields(hardware.split));
   all.push_back(supported_operators_field(hardware));
   return all;
 }

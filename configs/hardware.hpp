@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "configs/instruction_sizes.hpp"
+#include "configs/split_rules.hpp"
 #include "configs/technology.hpp"
 #include "support/op_kind.hpp"
 #include "support/units.hpp"
@@ -109,7 +109,7 @@ struct Hardware {
   Link link;
   Host host;
   Technology technology;
-  InstructionSizes instructions;
+  SplitRules split;
   PartitionRules partition;
   double latency_error = 0;
   std::array<OperatorRule, kOpKindCount> operators{};

@@ -13,6 +13,7 @@ void Program::clear() {
   ledger.clear();
   verdict = {};
   subgraphs = 0;
+  cache_used_bytes = 0;
   cache_remaining_bytes = 0;
   activation_peak_per_tile = 0;
   activation_bytes_per_tile.clear();

@@ -148,6 +148,7 @@ struct Program {
   Ledger ledger;  ///< Of bytes.
   Verdict verdict;
   std::int32_t subgraphs = 0;
+  Bytes cache_used_bytes = 0;  ///< As laid over the tiles, which is more than the file holds.
   Bytes cache_remaining_bytes = 0;
   Bytes activation_peak_per_tile = 0;
   std::vector<Bytes> activation_bytes_per_tile;  ///< By step.

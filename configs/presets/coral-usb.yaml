@@ -9,14 +9,21 @@ memories:
   parameters: {size: 512 KiB, holds: [weights]}
 
 instructions:  # The sizes are fitted by tools/fit.py.
-  program: 930
+  program: 1000
   compute: 272
-  mesh_move: 83
-  ring_move: 92
-  host_transfer: 201
-  cache_load: 180
-  regather: 2930
+  mesh_move: 96
+  ring_move: 88
+  host_transfer: 117
+  cache_load: 128
+  regather: 1500
   risky_total: 4 MiB
+file:  # Likewise.
+  subgraph: 5200
+  executable: 12300
+  tensor: 110
+  output_line: 12
+relayout: {block: 512}
+cache: {reserved_depth: 256}
 
 link:
   bandwidth: 425 MB/s

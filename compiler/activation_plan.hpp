@@ -1,0 +1,44 @@
+#pragma once
+
+#include "compiler/bands.hpp"
+
+namespace ledge {
+
+/// Fits the activations into each tile's memory by liveness. Where a step has no room, a waiting tensor is spilled
+/// or a chain of steps runs in bands. It makes the stages.
+class ActivationPlanner {
+ public:
+  void run(const SplitJob& job);
+
+ private:
+  /// The steps during which a buffer is on chip.
+  struct Life {
+    BufferId buffer = 0;
+    StepId first = 0;
+    StepId last = 0;
+    bool from_host = false;
+  };
+  /// A stretch of off-chip scratch, free again after a step.
+  struct Scratch {
+    Bytes bytes = 0;
+    StepId last = 0;
+  };
+
+  void find_lives(const SplitJob& job);
+  void add_up(const SplitJob& job);
+  bool spill_bystander(const SplitJob& job, StepId id);
+  void spill(const SplitJob& job, Life life, StepId from, StepId until, Decision decision, std::int64_t passes = 1);
+  void spill_operands(const SplitJob& job, StepId id);
+  Range find_chain(const SplitJob& job, StepId id, StepId earliest) const;
+  ChainMemory chain_memory(const SplitJob& job, Range chain) const;
+  Stage run_in_bands(const SplitJob& job, StepId id, StepId earliest);
+
+  Bytes capacity_ = 0;
+  Bytes scratch_size_ = 0;
+  std::vector<Life> lives_;
+  std::vector<std::int32_t> life_of_;  ///< By buffer.
+  std::vector<Bytes> own_;             ///< By step: its operands and working space.
+  std::vector<Scratch> scratch_;
+};
+
+}  // namespace ledge

@@ -1,0 +1,85 @@
+#include "compiler/bands.hpp"
+
+namespace ledge {
+namespace {
+
+/// One axis of a band, followed from the chain's last step back to its first.
+class BandAxis {
+ public:
+  BandAxis(std::int64_t bands, std::int64_t tiles) : bands_(bands), tiles_(tiles) {}
+
+  /// Of a tensor with this extent, with the halo that later steps need. With two bands, each has one inner edge.
+  std::int64_t extent(std::int64_t whole) const {
+    return std::min(whole, ceil_div(whole, bands_) + (bands_ == 2 ? ceil_div(halo_, 2) : halo_));
+  }
+
+  /// Moves to the step's input, and returns the part of its memory that one band needs.
+  double step_back(std::int64_t inputs, std::int64_t outputs, std::int64_t stride, std::int64_t span) {
+    if (bands_ == 1 || inputs == 0) return 1;
+    const std::int64_t overlap = std::max<std::int64_t>(0, span - stride);
+    halo_ = std::min(inputs, (inputs < outputs ? ceil_div(halo_ * inputs, outputs) : halo_ * stride) + overlap);
+    return static_cast<double>(ceil_div(extent(inputs), tiles_) + overlap) /
+           static_cast<double>(ceil_div(inputs, tiles_) + overlap);
+  }
+
+ private:
+  std::int64_t bands_;
+  std::int64_t tiles_;
+  std::int64_t halo_ = 0;
+};
+
+/// Tries one cut, and returns the most that any step then needs.
+Bytes try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memory, std::span<const Bytes> own,
+                std::span<Bytes> peaks) {
+  const std::int64_t across = stage.bands_across;
+  const std::int64_t down = stage.bands / across;
+  const Bytes returned = ceil_div(memory.returned, down);
+  const Bytes finished = memory.kept - memory.kept / stage.bands + returned - returned / across;
+  BandAxis rows(down, job.hardware.grid.rows);
+  BandAxis columns(across, job.hardware.grid.columns);
+  Bytes most = 0;
+  for (StepId id = stage.steps.end() - 1; id >= stage.steps.first; --id) {
+    Step& step = job.program.steps[id];
+    const StepLayout& layout = job.layouts[id];
+    const Nest window = has_window(step, layout) ? step.nest : Nest{};
+    step.tiling.tile[static_cast<std::size_t>(Loop::rows)] = rows.extent(step.nest.rows);
+    step.tiling.tile[static_cast<std::size_t>(Loop::columns)] = columns.extent(step.nest.columns);
+    const double part = rows.step_back(layout.input.rows, layout.output.rows, window.row_stride,
+                                       window_span(window.kernel_rows, window.row_dilation)) *
+                        columns.step_back(layout.input.columns, layout.output.columns, window.column_stride,
+                                          window_span(window.kernel_columns, window.column_dilation));
+    peaks[id] = memory.held + finished + checked_round(part * static_cast<double>(own[id]));
+    most = std::max(most, peaks[id]);
+  }
+  // The bands' results are then copied into one tensor.
+  Bytes& last = peaks[stage.steps.end() - 1];
+  last = std::max(last, 2 * (memory.kept + returned));
+  return std::max(most, memory.kept > 0 ? 2 * returned : last);
+}
+
+}  // namespace
+
+Stage cut_into_bands(const SplitJob& job, Range steps, const ChainMemory& memory, Bytes capacity,
+                     std::span<const Bytes> own, std::span<Bytes> peaks) {
+  const Volume& output = job.layouts[steps.end() - 1].output;
+  const Grid& grid = job.hardware.grid;
+  // A band gives every tile at least one pixel.
+  const std::int64_t most_down = std::max<std::int64_t>(1, output.rows / grid.rows);
+  const std::int64_t most_across = std::max<std::int64_t>(1, output.columns / grid.columns);
+  std::int64_t down = 1;
+  std::int64_t across = 1;
+  Stage stage{.steps = steps};
+  do {
+    // Bands stay near square, where halos cost least.
+    const bool wide = checked_mul(output.columns, down) >= checked_mul(output.rows, across) * (across == 1 ? 0 : 2);
+    const bool cut_columns = across < most_across && (down == most_down || (wide && (across == 1 || down > 1)));
+    std::int64_t& count = cut_columns ? across : down;
+    count = std::min(count + 1 + count / 8, cut_columns ? most_across : most_down);
+    stage.bands = checked_mul(down, across);
+    stage.bands_across = across;
+  } while (try_bands(job, stage, memory, own, peaks) > capacity && (down < most_down || across < most_across));
+  stage.band_rows = ceil_div(output.rows, down);
+  return stage;
+}
+
+}  // namespace ledge

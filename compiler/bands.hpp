@@ -1,0 +1,19 @@
+#pragma once
+
+#include "compiler/split_job.hpp"
+
+namespace ledge {
+
+/// What a chain of steps keeps on the fullest tile, besides the band that is running.
+struct ChainMemory {
+  Bytes held = 0;      ///< Its sources, and whatever else waits on chip.
+  Bytes kept = 0;      ///< Its results that stay on chip.
+  Bytes returned = 0;  ///< Its results that go to the host, a row of bands at a time.
+};
+
+/// Cuts a chain of steps into as few bands as fit `capacity`, and sets the steps' tiles to one band with its halo.
+/// `own` is what each step needs when it runs whole; `peaks` receives what it needs in bands. Both are by step.
+Stage cut_into_bands(const SplitJob& job, Range steps, const ChainMemory& memory, Bytes capacity,
+                     std::span<const Bytes> own, std::span<Bytes> peaks);
+
+}  // namespace ledge

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "compiler/job.hpp"
+#include "compiler/tile_layout.hpp"
+
+namespace ledge {
+
+/// What the passes of `mapping: spatial_split` know of a step, beyond what the program records.
+struct StepLayout {
+  Volume input;                ///< The first operand that is computed.
+  Volume output;               ///< The first result.
+  Bytes cache_bytes = 0;       ///< What its parameters take in the cache; 0 if they never stay there.
+  Bytes cache_tile_bytes = 0;  ///< How much of that must lie on one tile.
+  bool dense = false;          ///< Its weights stay on the tiles that use them, and are not passed around.
+  bool fed_by_host = false;    ///< Its input is still as the host sent it, so any shape of it is free.
+};
+
+/// What the passes of `mapping: spatial_split` share.
+struct SplitJob : Job {
+  Program& program;
+  std::vector<StepLayout>& layouts;  ///< By step.
+
+  StepId steps() const { return static_cast<StepId>(program.steps.size()); }
+  bool on_accelerator(StepId id) const { return program.steps[id].kind != StepKind::host; }
+
+  /// Whether the buffer is written in the accelerator call that `reader` belongs to.
+  bool made_in_call(const Buffer& buffer, const Step& reader) const {
+    return buffer.producer >= 0 && program.steps[buffer.producer].subgraph == reader.subgraph;
+  }
+
+  /// Whether the buffer is needed after the accelerator call that writes it.
+  bool leaves_call(const Buffer& buffer) const {
+    return buffer.last_use == steps() ||
+           program.steps[buffer.last_use].subgraph != program.steps[buffer.producer].subgraph;
+  }
+};
+
+inline bool is_pool(OpKind op) { return op == OpKind::average_pool_2d || op == OpKind::max_pool_2d; }
+
+inline bool is_reduction(OpKind op) {
+  return op == OpKind::mean || op == OpKind::sum || op == OpKind::reduce_max || op == OpKind::reduce_min;
+}
+
+inline bool is_resize(OpKind op) { return op == OpKind::resize_bilinear || op == OpKind::resize_nearest_neighbor; }
+
+inline bool is_reshape(OpKind op) {
+  return op == OpKind::reshape || op == OpKind::squeeze || op == OpKind::expand_dims;
+}
+
+/// Whether it slides a window, so that each tile needs a halo from its neighbours.
+inline bool has_window(const Step& step, const StepLayout& layout) {
+  return step.op == OpKind::conv_2d || step.op == OpKind::depthwise_conv_2d ||
+         (is_pool(step.op) && !layout.output.is_vector());
+}
+
+/// Whether it sums over rows or columns, which lie on different tiles.
+inline bool reduces_map(const Step& step, const StepLayout& layout) {
+  if (is_pool(step.op)) return layout.output.is_vector() && !layout.input.is_vector();
+  return is_reduction(step.op) &&
+         layout.output.rows * layout.output.columns != layout.input.rows * layout.input.columns;
+}
+
+/// The inputs that one output of a window reaches along an axis.
+inline std::int64_t window_span(std::int64_t kernel, std::int64_t dilation) { return (kernel - 1) * dilation + 1; }
+
+}  // namespace ledge
