@@ -85,6 +85,12 @@ Words words_for(Rule rule, Choice choice) {
     case Rule::activation_too_large:
       return {"tensor too large",
               "{tensor}, {shape}, needs {needed} on each of the chip's tiles (its cores), which have {available}."};
+    case Rule::uneven_regather:
+      return {"uneven regather",
+              "Reshaping {tensor}, which is split unevenly, needs {needed} on one tile, which has {available}."};
+    case Rule::instruction_limit:
+      return {"instruction limit",
+              "The instructions take {needed}, and the most known to compile in time is {available}."};
     case Rule::tiling: return {"tiling", "This {op} runs in pieces that fit the on-chip memories."};
     case Rule::kept_on_chip: return {"kept on chip", "{tensor} stays on the chip for the layer that reads it."};
     case Rule::operand_refetch:
