@@ -5,7 +5,8 @@ namespace ledge {
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(estimate_command());
-  commands.push_back(array_command(), list_command());
+  commands.push_back(array_command());
+  commands.push_back(list_command());
   commands.push_back(config_command());
   commands.push_back(schema_command());
   return commands;
