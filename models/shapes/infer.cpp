@@ -17,8 +17,7 @@ void opaque(const Sizing& s) {
   if (!s.has(0) || s.in(0) == s.base(0)) return;
   for (const TensorId output : s.op.outputs) {
     Shape& shape = s.sized.shapes[output];
-    if (shape.rank() != s.in(0).rank()) continue;
-    for (int axis = 0; axis < shape.rank(); ++axis) {
+    for (int axis = 0; axis < std::min(shape.rank(), s.in(0).rank()); ++axis) {
       if (shape[axis] == s.base(0)[axis] && (axis == 0 || shape[axis] > 1)) shape.set(axis, s.in(0)[axis]);
     }
   }

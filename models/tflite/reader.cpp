@@ -3,10 +3,8 @@
 #include <tflite_generated.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 
-#include "models/shapes/sizing.hpp"
+#include "models/stored_values.hpp"
 #include "models/tflite/options.hpp"
 #include "support/error.hpp"
 
@@ -18,17 +16,6 @@ constexpr std::int64_t kStandInExtent = 256;
 
 [[noreturn]] void damaged(std::string_view what) {
   throw InputError("the TFLite file is damaged or cut short ({}); copy or convert it again", what);
-}
-
-template <typename Stored>
-std::vector<std::int64_t> integers(std::string_view bytes) {
-  std::vector<std::int64_t> values;
-  for (; bytes.size() >= sizeof(Stored); bytes.remove_prefix(sizeof(Stored))) {
-    Stored value = 0;
-    std::memcpy(&value, bytes.data(), sizeof value);
-    values.push_back(flatbuffers::EndianScalar(value));
-  }
-  return values;
 }
 
 class Reader {
@@ -104,14 +91,7 @@ class Reader {
     }
     const std::string_view data = contents(stored.buffer());
     if (!data.empty()) tensor.buffer = static_cast<std::int32_t>(stored.buffer());
-    if (tensor.scales == 0 && std::ssize(data) <= kMostValues * element_bytes(tensor.type)) {
-      if (tensor.type == DataType::int32) tensor.values = integers<std::int32_t>(data);
-      if (tensor.type == DataType::int64) tensor.values = integers<std::int64_t>(data);
-      if (tensor.type == DataType::float32) {
-        for (const std::int64_t bits : integers<std::uint32_t>(data))
-          tensor.fractions.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
-      }
-    }
+    read_stored_values(data, tensor);
     return tensor;
   }
 

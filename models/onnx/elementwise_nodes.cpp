@@ -1,0 +1,158 @@
+// The nodes that work in any layout, and those that merge into the layer before them.
+#include <algorithm>
+
+#include "models/onnx/conversion.hpp"
+#include "models/shapes/infer.hpp"
+
+namespace ledge {
+namespace {
+
+const std::map<std::string_view, OpKind>& elementwise_kinds() {
+  using enum OpKind;
+  // clang-format off
+  static const std::map<std::string_view, OpKind> kinds{
+      {"Abs", OpKind::abs}, {"Ceil", OpKind::ceil}, {"Cos", OpKind::cos}, {"CumSum", cumsum}, {"Elu", elu},
+      {"Erf", OpKind::erf}, {"Exp", OpKind::exp}, {"Floor", OpKind::floor}, {"Gelu", gelu},
+      {"HardSigmoid", hard_sigmoid}, {"HardSwish", hard_swish}, {"InstanceNormalization", instance_normalization},
+      {"GroupNormalization", instance_normalization}, {"LayerNormalization", layer_normalization},
+      {"RMSNormalization", layer_normalization}, {"LeakyRelu", leaky_relu}, {"Log", OpKind::log},
+      {"LogSoftmax", log_softmax}, {"LpNormalization", l2_normalization}, {"LRN", local_response_normalization},
+      {"Neg", neg}, {"Not", logical_not}, {"Round", OpKind::round}, {"Sigmoid", logistic}, {"QLinearSigmoid", logistic},
+      {"Sign", sign}, {"Sin", OpKind::sin}, {"Softmax", softmax}, {"Sqrt", OpKind::sqrt}, {"Tanh", OpKind::tanh},
+      {"Add", add}, {"QLinearAdd", add}, {"Sum", add_n}, {"Sub", sub}, {"Mul", mul}, {"QLinearMul", mul},
+      {"Div", OpKind::div}, {"Mod", floor_mod}, {"Pow", OpKind::pow}, {"Max", maximum}, {"Min", minimum},
+      {"PRelu", prelu}, {"And", logical_and}, {"Or", logical_or}, {"Equal", equal}, {"Less", less},
+      {"LessOrEqual", less_equal}, {"Greater", greater}, {"GreaterOrEqual", greater_equal}, {"Where", select_v2},
+  };
+  // clang-format on
+  return kinds;
+}
+
+/// The operator that made `value`, if more can still merge into it.
+Operator* open_producer(OnnxConversion& c, const OnnxValue& value) {
+  if (value.producer == kWholeModel) return nullptr;
+  Operator& op = c.builder.graph().operators[value.producer];
+  return op.attributes.fused_activation ? nullptr : &op;
+}
+
+bool has_weights(const Operator& op) { return is_product(op.kind) && op.kind != OpKind::batch_matmul; }
+
+bool lacks_bias(const Operator& op) { return op.inputs.size() == (op.kind == OpKind::transpose_conv ? 3 : 2); }
+
+bool merge_bias(OnnxConversion& c, const OnnxValue& data, const OnnxValue& bias) {
+  Operator* const producer = open_producer(c, data);
+  if (producer == nullptr || producer->kind != OpKind::fully_connected || !lacks_bias(*producer) ||
+      !c.builder.tensor(bias.tensor).constant || c.shape(bias) != Shape{c.shape(data).inner(0)})
+    return false;
+  producer->inputs.push_back(bias.tensor);
+  c.pass(data);
+  return true;
+}
+
+/// An operand in the layout of a feature map of this rank.
+TensorId aligned(OnnxConversion& c, const OnnxValue& operand, int rank) {
+  const Shape shape = c.shape(operand);
+  if (shape.rank() == rank) return c.turned(operand).tensor;
+  if (shape.elements() == 1) return operand.tensor;
+  Shape full;
+  for (int axis = rank - 1; axis >= 0; --axis) full.push_back(shape.inner(axis));
+  return c.weights(operand, to_channels_last(full));
+}
+
+void broadcast(OnnxConversion& c, OpKind kind) {
+  std::vector<OnnxValue> operands;
+  for (std::size_t i = 0; i < c.node->inputs.size(); ++i) {
+    if (!c.node->type.starts_with("QLinear") || i == 0 || i == 3) operands.push_back(c.input(i));
+  }
+  if (operands.empty()) throw InputError("it has no input");
+  if (kind == OpKind::add && operands.size() == 2 &&
+      (merge_bias(c, operands[0], operands[1]) || merge_bias(c, operands[1], operands[0])))
+    return;
+  int rank = 0;
+  for (const OnnxValue& operand : operands) rank = std::max(rank, c.shape(operand).rank());
+  const bool turns =
+      std::ranges::any_of(operands, &OnnxValue::turned) && std::ranges::all_of(operands, [&](const OnnxValue& v) {
+        return c.shape(v).rank() == rank ||
+               (!v.turned && (c.builder.tensor(v.tensor).constant || c.shape(v).elements() == 1));
+      });
+  std::vector<TensorId> inputs;
+  inputs.reserve(operands.size());
+  for (const OnnxValue& operand : operands)
+    inputs.push_back(turns ? aligned(c, operand, rank) : c.unturned(operand).tensor);
+  const bool compares = kind == OpKind::equal || kind == OpKind::less || kind == OpKind::less_equal ||
+                        kind == OpKind::greater || kind == OpKind::greater_equal;
+  const OnnxValue like{inputs[0], turns,
+                       compares ? DataType::boolean : (kind == OpKind::select_v2 ? operands.back() : operands[0]).type};
+  c.emit(kind, std::move(inputs), like);
+}
+
+void elementwise(OnnxConversion& c) {
+  const OpKind kind = elementwise_kinds().at(c.node->type);
+  if (shape_family(kind) == ShapeFamily::broadcast) return broadcast(c, kind);
+  std::vector inputs{c.input(0).tensor};
+  for (std::size_t i = 1; c.node->has(i) && !c.node->type.starts_with("QLinear"); ++i)
+    inputs.push_back(c.input(i).tensor);
+  c.emit(kind, std::move(inputs), c.input(0));
+}
+
+void activation(OnnxConversion& c) {
+  const OnnxValue data = c.input(0);
+  Operator* const producer = open_producer(c, data);
+  const bool merges = producer != nullptr && !c.is_fixed(data) &&
+                      (has_weights(*producer) || producer->kind == OpKind::add || producer->kind == OpKind::mul);
+  if (!merges) return c.emit(c.node->type == "Relu" ? OpKind::relu : OpKind::relu6, {data.tensor}, data);
+  producer->attributes.fused_activation = true;
+  c.pass(data);
+}
+
+void batch_normalization(OnnxConversion& c) {
+  const OnnxValue data = c.input(0);
+  const TensorId scale = c.input(1).tensor;
+  const TensorId shift = c.input(2).tensor;
+  Operator* const producer = open_producer(c, data);
+  if (producer == nullptr || !has_weights(*producer) || !c.builder.tensor(shift).constant)
+    return c.emit(OpKind::batch_normalization, {data.tensor, scale, shift}, data);
+  if (lacks_bias(*producer)) producer->inputs.push_back(shift);
+  c.pass(data);
+}
+
+/// A pair of these around a tensor only says how it is stored.
+void quantization(OnnxConversion& c) {
+  OnnxValue data = c.input(0);
+  const auto scales = static_cast<std::int32_t>(std::max<std::int64_t>(c.shape(c.input(1)).inner(0), 1));
+  const bool quantizes = c.node->type == "QuantizeLinear";
+  data.type = !quantizes ? DataType::float32 : c.node->has(2) ? c.input(2).type : DataType::uint8;
+  Tensor& tensor = c.builder.tensor(data.tensor);
+  tensor.scales = scales;
+  if (quantizes) tensor.type = data.type;
+  c.pass(data);
+}
+
+void cast(OnnxConversion& c) {
+  OnnxValue data = c.input(0);
+  data.type = c.node->type == "Cast" ? onnx_data_type(c.node->integer("to", 1)) : c.input(1).type;
+  c.emit(OpKind::cast, {data.tensor}, data);
+}
+
+void identity(OnnxConversion& c) { c.pass(c.input(0)); }
+
+}  // namespace
+
+OnnxHandler find_elementwise_handler(std::string_view type) {
+  static const std::map<std::string_view, OnnxHandler> handlers{
+      {"Relu", activation},
+      {"Clip", activation},
+      {"BatchNormalization", batch_normalization},
+      {"QuantizeLinear", quantization},
+      {"DequantizeLinear", quantization},
+      {"Cast", cast},
+      {"CastLike", cast},
+      {"Identity", identity},
+      {"Dropout", identity},
+  };
+  if (elementwise_kinds().contains(type)) return elementwise;
+  const auto found = handlers.find(type);
+  return found == handlers.end() ? nullptr : found->second;
+}
+
+}  // namespace ledge
