@@ -43,6 +43,7 @@ struct Follow {
 
   Mode mode = Mode::literal;
   std::vector<ExtentRecipe> extents;          ///< By axis of the output.
+  TensorId grid = kNoTensor;                  ///< A constant operand that `extents` describes instead.
   int remainder_axis = -1;                    ///< The axis of a RESHAPE that takes what the others leave.
   std::optional<ShapeAssumption> assumption;  ///< Reported at any size but the file's.
 };

@@ -25,12 +25,13 @@ void opaque(const Sizing& s) {
 }
 
 struct ShapeRule {
-  void (*apply)(const Sizing&) = opaque;
-  bool sets_nest = false;
+  void (*apply)(const Sizing&);
+  bool sets_nest;
 };
 
 constexpr auto kRules = [] {
   std::array<ShapeRule, kOpKindCount> table{};
+  table.fill({opaque, false});
   const auto set = [&](void (*apply)(const Sizing&), std::initializer_list<OpKind> kinds, bool sets_nest = false) {
     for (const OpKind kind : kinds) table[static_cast<std::size_t>(kind)] = {apply, sets_nest};
   };
@@ -186,7 +187,7 @@ Follow::Mode infer_stored(Graph& graph, SizedGraph& base, LayerId layer) {
 void infer_operator(SizedGraph& sized, LayerId layer, const Follow& follow) {
   const Operator& op = sized.graph->operators[layer];
   const Sizing s{sized, layer, op, follow, sized.nests[layer]};
-  const ShapeRule rule = follow.mode == Follow::Mode::opaque ? ShapeRule{} : rule_for(op.kind);
+  const ShapeRule rule = follow.mode == Follow::Mode::opaque ? ShapeRule{opaque, false} : rule_for(op.kind);
   rule.apply(s);
   for (const TensorId output : op.outputs) check_output(s, output);
   if (op.outputs.empty()) return;

@@ -44,6 +44,7 @@ Shape broadcast(const Shape& a, const Shape& b) {
 }
 
 void elementwise(const Sizing& s) {
+  if (s.follow.grid != kNoTensor) s.sized.shapes[s.follow.grid] = s.from_recipe();
   if (s.adapts()) adapt_constants(s, -1);
   Shape out = s.in(0);
   for (std::size_t i = 1; i < s.op.inputs.size(); ++i) out = broadcast(out, s.in(i));

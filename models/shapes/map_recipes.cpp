@@ -180,6 +180,23 @@ void MapRecipes::plan_batch_and_space(LayerId layer, Follow& follow) {
   }
 }
 
+/// A grid of coordinates may be the only operand that has the map's rows and columns.
+void MapRecipes::plan_grid(LayerId layer, Follow& follow) const {
+  const std::vector<TensorId>& inputs = op(layer).inputs;
+  if (inputs.size() != 2) return;
+  const std::size_t grid = is_computed(inputs[0]) ? 1 : 0;
+  const Shape& shape = base_.shapes[inputs[grid]];
+  const Shape& other = base_.shapes[inputs[1 - grid]];
+  const auto map = latest_map_.find({shape.inner(2), shape.inner(1)});
+  if (is_computed(inputs[grid]) || shape.inner(2) == 1 || other.inner(2) * other.inner(1) > 1 ||
+      map == latest_map_.end())
+    return;
+  follow.grid = inputs[grid];
+  for (const std::int64_t extent : shape) follow.extents.push_back({.multiplier = extent});
+  for (const int axis : {1, 2}) follow.extents[shape.rank() - 4 + axis] = {.times = {{map->second, axis}}};
+  follow.assumption = {layer, ShapeAssumptionKind::constant_follows_map, inputs[grid]};
+}
+
 void MapRecipes::visit(LayerId layer, Follow& follow) {
   const Operator& current = op(layer);
   if (follow.mode == Follow::Mode::opaque || current.outputs.empty() || !is_computed(current.outputs[0])) return;
@@ -211,7 +228,8 @@ void MapRecipes::visit(LayerId layer, Follow& follow) {
     case OpKind::batch_to_space_nd:
       if (baked(2)) plan_batch_and_space(layer, follow);
       break;
-    default: break;
+    default:
+      if (shape_family(current.kind) == ShapeFamily::broadcast) plan_grid(layer, follow);
   }
   if (is_map(out)) latest_map_[sides(out)] = current.outputs[0];
 }

@@ -36,6 +36,7 @@ class MapRecipes {
   Follow keep_axes(LayerId layer) const;
   Follow plan_resize(LayerId layer) const;
   Follow plan_transposed(LayerId layer) const;
+  void plan_grid(LayerId layer, Follow& follow) const;
   void plan_batch_and_space(LayerId layer, Follow& follow);
 
   const SizedGraph& base_;

@@ -117,6 +117,9 @@ void ReshapeRecipes::propagate(const Operator& op) {
   const bool last_is_weights = is_product(op.kind) && op.kind != OpKind::batch_matmul;
   for (const TensorId output : op.outputs) {
     const Shape& out = base_.shapes[output];
+    // Converters spell a product of two computed matrices as a dense layer.
+    if (op.kind == OpKind::fully_connected && (varying_[op.inputs[1]] & 1) != 0)
+      varying_[output] |= 1U << (out.rank() - 1);
     for (const TensorId input : op.inputs) {
       if (input == kNoTensor || varying_[input] == 0) continue;
       const Shape& in = base_.shapes[input];
