@@ -5,6 +5,10 @@ namespace ledge {
 std::vector<Command> all_commands() {
   std::vector<Command> commands;
   commands.push_back(estimate_command());
+  commands.push_back(sweep_command());
+  commands.push_back(explain_command());
+  commands.push_back(compare_command());
+  commands.push_back(merge_command());
   commands.push_back(array_command());
   commands.push_back(list_command());
   commands.push_back(config_command());

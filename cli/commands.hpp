@@ -7,6 +7,10 @@ namespace ledge {
 
 Command estimate_command();
 Command array_command();
+Command sweep_command();
+Command explain_command();
+Command compare_command();
+Command merge_command();
 Command list_command();
 Command config_command();
 Command schema_command();

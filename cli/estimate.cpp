@@ -2,6 +2,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/engine_flags.hpp"
+#include "report/html.hpp"
+#include "support/files.hpp"
 #include "sweeps/request.hpp"
 
 namespace ledge {
@@ -11,6 +13,7 @@ struct EstimateFlags {
   Request request;
   EngineFlags engine;
   bool json = false;
+  std::string html;
   bool all_layers = false;
   std::string max_latency;
   std::string max_streamed;
@@ -37,6 +40,7 @@ ExitStatus run_estimate(const EstimateFlags& flags, Console& console) {
   print_warnings(model.graph().warnings, console);
   const Evaluation evaluation = evaluate(model, request.single_size(), hardware, request.run_options());
   flags.engine.write_files(evaluation, console);
+  if (!flags.html.empty()) write_file(flags.html, estimate_html(evaluation));
   console.out << (flags.json ? estimate_json(evaluation) : estimate_text(evaluation, flags.all_layers));
   return enforce(gates, evaluation.summary(), console);
 }
@@ -50,6 +54,7 @@ Command estimate_command() {
       options.end(),
       {
           {"--json", &flags->json, "", "Print JSON"},
+          {"--html", &flags->html, "FILE", "Write a page that opens offline"},
           {"--layers", &flags->all_layers, "", "List every layer, not just the costliest"},
           {"--max-latency", &flags->max_latency, "TIME", "Exit with 1 if a warm inference takes longer"},
           {"--max-streamed", &flags->max_streamed, "BYTES", "Exit with 1 if more parameters than this stay off chip"},

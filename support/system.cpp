@@ -4,10 +4,14 @@
 #include <io.h>
 #else
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #endif
 
+#include <array>
 #include <cerrno>
+#include <csignal>
+#include <mutex>
 #include <system_error>
 
 #include "support/error.hpp"
@@ -50,6 +54,42 @@ bool is_terminal(std::FILE* stream) {
   return _isatty(_fileno(stream)) != 0;
 #else
   return isatty(fileno(stream)) != 0;
+#endif
+}
+
+std::string run_isolated(const std::function<std::string()>& work) {
+  static std::mutex turn;
+  std::unique_lock lock(turn);
+#ifdef _WIN32
+  return work();
+#else
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  const pid_t child = fork();
+  if (child == 0) {
+    std::signal(SIGINT, SIG_IGN);  // The parent decides what an interrupt means.
+    close(ends[0]);
+    try {
+      const std::string result = work();
+      std::FILE* const out = fdopen(ends[1], "wb");
+      _exit(std::fwrite(result.data(), 1, result.size(), out) == result.size() && std::fflush(out) == 0 ? 0 : 1);
+    } catch (...) {
+      _exit(1);
+    }
+  }
+  close(ends[1]);  // Before the next fork, or that child would hold this pipe open.
+  lock.unlock();
+  std::string result;
+  std::array<char, 4096> block{};
+  for (ssize_t count = 0; (count = read(ends[0], block.data(), block.size())) != 0;) {
+    if (count < 0 && errno != EINTR) break;
+    if (count > 0) result.append(block.data(), count);
+  }
+  close(ends[0]);
+  int status = 1;
+  while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (status != 0) throw std::runtime_error("a worker process failed");
+  return result;
 #endif
 }
 

@@ -2,7 +2,9 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
 
 // Everything that needs a system call.
@@ -22,5 +24,9 @@ class MappedFile {
 };
 
 bool is_terminal(std::FILE* stream);
+
+/// What `work` returns, computed in a process of its own, so that several threads may use a library that is not
+/// thread-safe. Where there is no fork, the calls take turns in this process.
+std::string run_isolated(const std::function<std::string()>& work);
 
 }  // namespace ledge

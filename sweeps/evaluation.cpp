@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sweeps/highlights.hpp"
+
 namespace ledge {
 
 Summary Evaluation::summary() const {
@@ -20,6 +22,7 @@ Summary Evaluation::summary() const {
   totals.area_mm2 = area_of(*hardware).total_mm2();
   totals.amounts[Account::cycles] = estimate.total_cycles();
   totals.amounts[Account::latency_ns] = estimate.steady_latency();
+  totals.utilisation = array_utilisation(*this);
   return totals;
 }
 

@@ -1,0 +1,48 @@
+#include "report/cause_wording.hpp"
+#include "report/explanation.hpp"
+#include "report/table.hpp"
+
+namespace ledge {
+namespace {
+
+constexpr std::size_t kListedLayers = 2;
+
+std::string totals_table(const Comparison& comparison) {
+  Table table("llrrrrrrr");
+  table.add({"model", "config", "latency", "ratio", "energy", "area", "utilisation", "spill", "on host"});
+  for (const ComparedPoint& point : comparison.points) {
+    if (!point.result) {
+      table.add({short_name(point.model, 32), point.variant, "-"});
+      continue;
+    }
+    const Summary summary = point.result->evaluation.summary();
+    const Nanoseconds latency = summary.amounts[Account::latency_ns];
+    const Nanoseconds base = comparison.points[point.baseline].result->evaluation.estimate.steady_latency();
+    table.add({short_name(point.model, 32), point.variant, format_time(latency),
+               base == 0 ? "-" : fmt::format("x{:.2f}", static_cast<double>(latency) / static_cast<double>(base)),
+               format_energy(summary.energy_pj), format_area(summary.area_mm2), format_share(summary.utilisation),
+               format_bytes(summary.amounts[Account::spill]), format_count(summary.host_operators)});
+  }
+  return table.render();
+}
+
+}  // namespace
+
+std::string comparison_text(const Comparison& comparison) {
+  std::string text = totals_table(comparison);
+  for (const ComparedPoint& point : comparison.points) {
+    const std::string name = fmt::format("{} on {}", point.model, point.variant);
+    if (!point.result) text += '\n' + paragraph(fmt::format("{} cannot work: {}", name, point.error));
+    if (!point.difference) continue;
+    const ComparedPoint& baseline = comparison.points[point.baseline];
+    const Explanation& difference = *point.difference;
+    text += '\n' + paragraph(fmt::format("{} against {}: {}", name,
+                                         baseline.model == point.model ? baseline.variant : baseline.model,
+                                         signed_text(difference.difference.delta()[Account::latency_ns], format_time)));
+    text += major_causes_text(difference, kListedLayers);
+    for (const KnockOn& effect : difference.knock_ons) text += paragraph(describe(effect, difference), "  - ");
+  }
+  return text;
+}
+
+}  // namespace ledge

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sweeps/comparison.hpp"
+#include "sweeps/explanation.hpp"
+
+namespace ledge {
+
+std::string explanation_text(const Explanation& explanation);
+std::string explanation_json(const Explanation& explanation);
+
+/// The few rules that matter most, each with its `layers` weightiest layers.
+std::string major_causes_text(const Explanation& explanation, std::size_t layers);
+
+std::string comparison_text(const Comparison& comparison);
+std::string comparison_json(const Comparison& comparison);
+
+}  // namespace ledge

@@ -1,0 +1,119 @@
+#include <algorithm>
+#include <filesystem>
+
+#include "report/sweep.hpp"
+#include "report/sweep_csv.hpp"
+
+namespace ledge {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ShardFile {
+  std::string path;
+  ShardLine line;
+  std::string header;
+};
+
+ShardFile open_shard(const std::string& path, std::ifstream& file) {
+  file.open(path, std::ios::binary);
+  if (!file) throw InputError("{}: cannot be read; give the path of a shard's CSV file", path);
+  std::string first;
+  read_whole_line(file, first);
+  ShardFile shard{path};
+  const std::optional<ShardLine> line = ShardLine::parse(first);
+  if (!line || !read_whole_line(file, shard.header)) {
+    throw InputError(
+        "{}: is not a shard, or another program has saved it since; write it with `ledge sweep --shard I/N "
+        "--csv FILE`",
+        path);
+  }
+  shard.line = *line;
+  return shard;
+}
+
+/// Sorts them.
+void check_complete(std::vector<ShardFile>& shards) {
+  std::ranges::stable_sort(shards, {}, [](const ShardFile& file) { return file.line.shard.index; });
+  const ShardFile& first = shards.front();
+  const std::int64_t count = first.line.shard.count;
+  for (const ShardFile& file : shards) {
+    if (file.line.sweep_id != first.line.sweep_id || file.line.points != first.line.points ||
+        file.header != first.header) {
+      throw InputError(
+          "{} and {} come from different sweeps; every shard needs the same models, flags and version of "
+          "ledge",
+          first.path, file.path);
+    }
+    if (file.line.shard.count != count) {
+      throw InputError("{} is one of {} shards and {} one of {}; give the shards of one run", first.path, count,
+                       file.path, file.line.shard.count);
+    }
+  }
+  const auto twin = std::ranges::adjacent_find(shards, {}, [](const ShardFile& file) { return file.line.shard.index; });
+  if (twin != shards.end()) {
+    throw InputError("{} and {} are both shard {}/{}; give it once", twin->path, std::next(twin)->path,
+                     twin->line.shard.index, count);
+  }
+  if (std::ssize(shards) == count) return;
+  std::int64_t missing = 0;
+  while (missing < std::ssize(shards) && shards[missing].line.shard.index == missing) ++missing;
+  throw InputError("shard {0}/{1} is missing ({2} of {1} were given); run `ledge sweep --shard {0}/{1}`", missing,
+                   count, shards.size());
+}
+
+void copy_rows(const ShardFile& shard, std::ostream& out) {
+  std::ifstream file;
+  open_shard(shard.path, file);
+  const PointRange range = shard.line.shard.range(shard.line.points);
+  const std::string ending = ',' + shard.line.sweep_id;
+  PointId point = range.first;
+  for (std::string line; read_whole_line(file, line); ++point) {
+    if (point == range.end || !line.starts_with(std::to_string(point) + ',') || !line.ends_with(ending)) {
+      throw InputError("{}:{}: is not the row that belongs here; run this shard again", shard.path,
+                       point - range.first + 3);
+    }
+    out << line << '\n';
+  }
+  if (point < range.end) {
+    throw InputError("{}: is unfinished, with {} of {} rows; run its sweep again with --resume", shard.path,
+                     point - range.first, range.size());
+  }
+}
+
+void copy_all(const std::vector<ShardFile>& shards, std::ostream& out) {
+  out << shards.front().header << '\n';
+  for (const ShardFile& shard : shards) copy_rows(shard, out);
+}
+
+}  // namespace
+
+std::int64_t merge_shards(const std::vector<std::string>& shards, const std::string& csv) {
+  if (shards.empty() || csv.empty()) throw InputError("write `ledge merge SHARD.csv... --csv FILE`");
+  std::vector<ShardFile> files;
+  std::error_code error;
+  for (const std::string& path : shards) {
+    if (fs::equivalent(path, csv, error)) throw InputError("{}: is one of the shards; choose another path", csv);
+    std::ifstream file;
+    files.push_back(open_shard(path, file));
+  }
+  check_complete(files);
+  std::ostream nowhere(nullptr);
+  copy_all(files, nowhere);  // Every row is checked before anything is written.
+
+  // A rename would replace a device or a link instead of writing to it.
+  const fs::file_status status = fs::symlink_status(csv, error);
+  const bool in_place = fs::exists(status) && !fs::is_regular_file(status);
+  const std::string draft = in_place ? csv : csv + ".partial";
+  std::ofstream out(draft, std::ios::binary);
+  copy_all(files, out);
+  out.close();
+  error = out ? std::error_code{} : std::error_code{errno, std::generic_category()};
+  if (!error && !in_place) fs::rename(draft, csv, error);
+  if (!error) return files.front().line.points;
+  std::error_code ignored;
+  if (!in_place) fs::remove(draft, ignored);
+  throw InputError("{}: cannot be written ({}); choose another path", csv, error.message());
+}
+
+}  // namespace ledge

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "sweeps/space.hpp"
+
+namespace ledge {
+
+struct ComparedPoint {
+  std::string model;
+  std::string variant;                           ///< The config, and the value of each other flag that varies.
+  std::shared_ptr<const ExplainedPoint> result;  ///< Null if the point cannot work.
+  std::string error;
+  std::size_t baseline = 0;               ///< The point that it is set against; itself for a baseline.
+  std::optional<Explanation> difference;  ///< From the baseline.
+};
+
+/// Models times configs, side by side.
+struct Comparison {
+  std::vector<ComparedPoint> points;
+  std::vector<std::string> warnings;
+};
+
+/// Sets each model's points against its first that works. Where each has just one, the first model is the baseline.
+Comparison compare(const Request& request);
+
+}  // namespace ledge

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "sweeps/row.hpp"
+
+// What a user wants of a point: constraints, and the objectives of a Pareto front.
+namespace ledge {
+
+/// A figure of a row, or the value of an axis.
+class Metric {
+ public:
+  /// Throws InputError for a name that is neither. `space` must outlive it.
+  Metric(std::string_view name, const Space& space);
+
+  const std::string& name() const { return name_; }
+  /// In `unit`: bytes, seconds, picojoules and so on.
+  double of(const Row& row) const;
+  Unit unit() const { return unit_; }
+  /// Whether more is better, unless the user says otherwise.
+  bool wanted_high() const { return wanted_high_; }
+  bool is_axis() const { return read_ == nullptr; }
+
+ private:
+  std::string name_;
+  Unit unit_ = Unit::none;
+  bool wanted_high_ = false;
+  double (*read_)(const Row&) = nullptr;
+  const Space* space_;
+  std::size_t axis_ = 0;
+  std::vector<double> setting_values_;
+};
+
+enum class Relation : std::uint8_t { at_most, at_least, below, above, equal };
+
+struct Constraint {
+  Metric metric;
+  Relation relation{};
+  double limit = 0;
+};
+
+struct Goal {
+  Metric metric;
+  bool maximise = false;
+};
+
+struct Criteria {
+  /// `where` holds constraints such as "latency<=5ms", and `pareto` goals such as "area" or "max:width". Either may
+  /// have several in one string, with commas between.
+  Criteria(std::span<const std::string> where, std::span<const std::string> pareto, const Space& space);
+
+  /// Whether the point works, would compile and meets every constraint.
+  bool feasible(const Row& row) const;
+
+  std::vector<Constraint> constraints;
+  std::vector<Goal> goals;
+};
+
+}  // namespace ledge

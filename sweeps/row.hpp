@@ -1,0 +1,33 @@
+#pragma once
+
+#include "sweeps/cliff.hpp"
+#include "sweeps/space.hpp"
+
+namespace ledge {
+
+/// The part of a row that is plain bytes, and so can cross from another process.
+struct RowFigures {
+  PointId point = 0;
+  std::int64_t width = 0;  ///< Of the input; 0 if the model has no such axis.
+  std::int64_t height = 0;
+  std::int64_t input_elements = 0;
+  Summary summary;
+  std::optional<Cliff> cliff;  ///< On the way to this point.
+};
+
+/// The result of one point of a sweep.
+struct Row : RowFigures {
+  std::string error;  ///< Why the point cannot work, if it cannot.
+
+  bool works() const { return error.empty(); }
+};
+
+/// The points from `first` up to, but without, `end`.
+struct PointRange {
+  PointId first = 0;
+  PointId end = 0;
+
+  std::int64_t size() const { return end - first; }
+};
+
+}  // namespace ledge

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "sweeps/criteria.hpp"
+
+namespace ledge {
+
+/// The flags of a sweep, as typed.
+struct SweepRequest {
+  Request request;
+  std::vector<std::string> where;   ///< Constraints: "latency<=5ms".
+  std::vector<std::string> pareto;  ///< Metrics: "latency,area".
+  std::string plan;                 ///< A YAML file that gives whatever the rest leaves out.
+  std::string shard;                ///< I/N, counting from 0.
+  int jobs = 0;                     ///< 0 for every core.
+};
+
+struct Shard {
+  std::int64_t index = 0;
+  std::int64_t count = 1;
+
+  /// Shards are consecutive, so that their files join end to end.
+  PointRange range(std::int64_t points) const { return {points * index / count, points * (index + 1) / count}; }
+};
+
+/// Reads "I/N".
+Shard parse_shard(std::string_view text);
+
+/// A request that has been read and checked.
+struct Sweep {
+  explicit Sweep(const SweepRequest& request);
+  Sweep(const Sweep&) = delete;  // The criteria point at the space.
+
+  SweepRequest flags;  ///< With the plan's filled in.
+  std::optional<Shard> shard;
+  Space space;
+  Criteria criteria;
+  PointRange range;
+};
+
+}  // namespace ledge
