@@ -26,7 +26,8 @@ std::vector<Option> request_options(Request& request, int values_a_flag) {
       {"-a,--multiple-subgraphs", &request.multiple_subgraphs, "", "Map every region that can be, as the vendor's -a"},
       {"--cut", &request.cut, "TENSOR,...", "End the accelerator's part at these tensors, as the vendor's -i"},
       {"--engine", &request.engine, "analytic|systemc", "What times the program (default: analytic)"},
-      {"--objective", &request.objective, "latency|energy|edp", "What a mapping search minimises (default: latency)"},
+      {"--objective", &request.objective, "latency|energy|edp|traffic",
+       "What a mapping search minimises (default: latency)"},
       {"-i,--form", &request.reading.topology_form, "conv|gemm", "The form of a SCALE-Sim topology"},
   };
   const std::vector<Option> hardware = hardware_options(request, values_a_flag);

@@ -6,12 +6,14 @@
 #include "compiler/partition.hpp"
 #include "compiler/simplify.hpp"
 #include "compiler/spatial_split.hpp"
+#include "compiler/tiled_plan.hpp"
 
 namespace ledge {
 
 struct Compiler::Passes {
   Partitioner partitioner;
   Lowering lowering;
+  Mapper mapper;
   SpatialSplit spatial_split;
 };
 
@@ -31,7 +33,7 @@ void Compiler::compile(const SizedGraph& sized, const Hardware& hardware, const 
 
     case MappingPolicy::fixed_folds: record_folds(job, program); break;
 
-    case MappingPolicy::search: break;
+    case MappingPolicy::search: plan_tiles(job, passes_->mapper, program); break;
   }
 }
 

@@ -9,7 +9,7 @@
 
 namespace ledge {
 
-enum class Objective : std::uint8_t { latency, energy, energy_delay };
+enum class Objective : std::uint8_t { latency, energy, energy_delay, traffic };
 
 struct Mapping;
 

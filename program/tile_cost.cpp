@@ -132,7 +132,7 @@ Pieces TileCost::pieces(const Cuts& cuts, double pixel_folds) const {
   return pieces;
 }
 
-Reuse TileCost::reuse(const Cuts& cuts, const LoopOrder& order, std::array<bool, 2> hold) {
+Reuse TileCost::reuse(const Cuts& cuts, const LoopOrder& order, std::array<bool, 3> hold) {
   Reuse reuse;
   std::array<bool, 3> changes{};  // Whether a loop further in has moved on to another tile.
   bool innermost = true;
@@ -149,8 +149,9 @@ Reuse TileCost::reuse(const Cuts& cuts, const LoopOrder& order, std::array<bool,
     if (innermost) reuse.every_piece = changes;
     innermost = false;
   }
-  if (hold[kIn]) reuse.passes[kIn] = 1;
-  if (hold[kWeights]) reuse.passes[kWeights] = 1;
+  for (const std::size_t operand : {kIn, kWeights, kOut}) {
+    if (hold[operand]) reuse.passes[operand] = 1;
+  }
   return reuse;
 }
 
@@ -323,7 +324,7 @@ CostedTiling::CostedTiling(const TiledLayer& layer, const Hardware& hardware, co
   pieces = cost.pieces(cuts, cost.pixel_folds(cuts));
   reuse = TileCost::reuse(cuts, tiling.order, tiling.hold);
   for (const Operand operand : kOperands) {
-    const bool hold = operand != Operand::outputs && tiling.hold[slot(operand)];
+    const bool hold = tiling.hold[slot(operand)];
     buffer_bytes[slot(operand)] = checked_round(cost.buffer_bytes(cuts, operand, tiling.order, hold));
   }
 }

@@ -66,7 +66,7 @@ class TileCost {
   /// Batch, rows and columns lie along the array together.
   double pixel_folds(const Cuts& cuts) const;
   Pieces pieces(const Cuts& cuts, double pixel_folds) const;
-  static Reuse reuse(const Cuts& cuts, const LoopOrder& order, std::array<bool, 2> hold);
+  static Reuse reuse(const Cuts& cuts, const LoopOrder& order, std::array<bool, 3> hold);
 
   /// The bytes of one tile, in the operand's memory.
   double tile_bytes(const Cuts& cuts, Operand operand) const;

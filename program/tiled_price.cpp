@@ -119,12 +119,14 @@ class PieceWalk {
     const double part = static_cast<double>(compute) / costed_.pieces.compute;
     return {.input_bytes = load(Operand::inputs),
             .weight_bytes = load(Operand::weights),
-            .partial_sum_bytes = arrived[kOut] && !first_use[kOut] ? read_back_.take(sums) : 0,
+            .partial_sum_bytes = arrived[kOut] && !first_use[kOut] && !tiling_.hold[kOut] ? read_back_.take(sums) : 0,
             .compute = compute,
             .sram_input_bytes = sram_[kIn].take(part * sram_bytes_[kIn]),
             .sram_weight_bytes = sram_[kWeights].take(part * sram_bytes_[kWeights]),
             .sram_output_bytes = sram_[kOut].take(part * sram_bytes_[kOut]),
-            .output_bytes = leaves ? link_[kOut].take(last_channels ? finished : sums) : 0};
+            .output_bytes = leaves && (last_channels || !tiling_.hold[kOut])
+                                ? link_[kOut].take(last_channels ? finished : sums)
+                                : 0};
   }
 
   Cycles cycles_of(const std::array<std::int64_t, kLoopCount>& shares) {

@@ -40,8 +40,8 @@ struct Tiling {
   LoopOrder order = kLoops;
   /// The loops that share each piece among the grid's rows and among its columns.
   std::array<Loop, 2> spread{Loop::filters, Loop::filters};
-  /// For inputs and weights: whether tiles stay on chip until their last use, so that each is loaded once.
-  std::array<bool, 2> hold{};
+  /// By operand: whether tiles stay on chip until their last use, so that each crosses the link once.
+  std::array<bool, 3> hold{};
   /// Input rows and columns that a tile loads past those that its strides step over.
   std::array<std::int32_t, 2> halo{kKernelHalo, kKernelHalo};
   std::array<Bytes, 3> offsets{};  ///< Of each operand's buffer, in its memory.

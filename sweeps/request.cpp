@@ -45,7 +45,7 @@ std::vector<std::string> Request::all_settings() const {
 
 RunOptions Request::run_options() const {
   constexpr std::array<std::string_view, 2> kEngines{"analytic", "systemc"};
-  constexpr std::array<std::string_view, 3> kObjectives{"latency", "energy", "edp"};
+  constexpr std::array<std::string_view, 4> kObjectives{"latency", "energy", "edp", "traffic"};
   RunOptions options{.engine = static_cast<Engine>(choose_name("engine", engine, kEngines))};
   options.compile.objective = static_cast<Objective>(choose_name("objective", objective, kObjectives));
   options.compile.multiple_subgraphs = multiple_subgraphs;

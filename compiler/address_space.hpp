@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "configs/hardware.hpp"
+#include "program/program.hpp"
+
+// Free room in one memory, among blocks sorted by their offsets.
+namespace ledge {
+
+struct Block {
+  Bytes offset = 0;
+  Bytes bytes = 0;
+  BufferId buffer = -1;
+
+  Bytes end() const { return offset + bytes; }
+  bool operator==(const Block&) const = default;
+};
+
+/// Calls `visit` with each free run, aligned at both ends, from the lowest up.
+template <typename Visit>
+void for_each_gap(std::span<const Block> blocks, const Memory& memory, const Visit& visit) {
+  Bytes start = 0;
+  const auto gap_until = [&](Bytes end) {
+    end = std::min(end, memory.size_bytes) / memory.alignment_bytes * memory.alignment_bytes;
+    if (end > start) visit(Block{start, end - start});
+  };
+  for (const Block& block : blocks) {
+    gap_until(block.offset);
+    start = std::max(start, round_up(block.end(), memory.alignment_bytes));
+  }
+  gap_until(memory.size_bytes);
+}
+
+inline Block largest_gap(std::span<const Block> blocks, const Memory& memory) {
+  Block largest;
+  for_each_gap(blocks, memory, [&](const Block& gap) { largest = gap.bytes > largest.bytes ? gap : largest; });
+  return largest;
+}
+
+struct Fits {
+  Bytes lowest = 0;
+  Bytes highest = 0;
+};
+
+/// The lowest and the highest offset at which `bytes`, a multiple of the alignment, would fit.
+inline std::optional<Fits> find_fits(std::span<const Block> blocks, const Memory& memory, Bytes bytes) {
+  std::optional<Fits> fits;
+  for_each_gap(blocks, memory, [&](const Block& gap) {
+    if (gap.bytes >= bytes) fits = Fits{fits ? fits->lowest : gap.offset, gap.end() - bytes};
+  });
+  return fits;
+}
+
+/// The lowest offset that fits, or else one past everything, for the verifier to find fault with.
+inline Bytes force_fit(std::span<const Block> blocks, const Memory& memory, Bytes bytes) {
+  if (const auto fits = find_fits(blocks, memory, bytes)) return fits->lowest;
+  return blocks.empty() ? 0 : round_up(std::ranges::max(blocks, {}, &Block::end).end(), memory.alignment_bytes);
+}
+
+inline void insert_block(std::vector<Block>& blocks, const Block& block) {
+  blocks.insert(std::ranges::upper_bound(blocks, block.offset, {}, &Block::offset), block);
+}
+
+}  // namespace ledge

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/tiling.hpp"
+#include "support/files.hpp"
+
+// A mapping file, as docs/tiling.md describes it. Whatever it leaves out, the mapper chooses.
+namespace ledge {
+
+inline constexpr int kMappingFormatVersion = 1;
+inline constexpr std::size_t kMostStageLayers = 64;
+inline constexpr std::int64_t kMostBands = 4096;
+
+struct LayerMapping {
+  std::string name;
+  std::string place;   ///< "file:line".
+  bool tiled = false;  ///< Whether it pins more than halos.
+
+  // By loop; 0 is left out.
+  std::array<std::int64_t, kLoopCount> tile{};
+  std::array<std::int64_t, kLoopCount> step{};   ///< From one tile's start to the next one's.
+  std::array<std::int64_t, kLoopCount> count{};  ///< Of tiles.
+
+  std::vector<Loop> order;  ///< Outermost first; the other loops may go anywhere.
+  std::optional<std::array<Loop, 2>> spread;
+  std::optional<std::array<bool, 2>> hold;
+  std::array<std::int32_t, 2> halo{kKernelHalo, kKernelHalo};
+  std::optional<bool> sums_on_chip;
+  std::optional<bool> keep_output;
+  std::array<std::optional<Bytes>, 3> offsets;  ///< By operand.
+  std::optional<Bytes> kept_offset;
+};
+
+inline const LayerMapping kNothingPinned;
+
+struct StageMapping {
+  std::string place;
+  std::vector<LayerMapping> layers;
+  std::int64_t band_rows = 0;     ///< 0 is left out.
+  std::int64_t band_columns = 0;  ///< Likewise; for `spatial_split` only.
+  std::int64_t bands = 0;         ///< Likewise; down the rows.
+};
+
+struct Mapping {
+  std::vector<StageMapping> stages;
+};
+
+/// Throws InputError with the file and line.
+Mapping parse_mapping(const TextFile& file);
+
+/// Whether a layer of this name must be written as "#INDEX", because a stage has a key that is spelled the same.
+bool is_stage_key(std::string_view name);
+
+}  // namespace ledge

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "program/tiling.hpp"
+
+// The tile sizes and loop orders that the mapper tries. None depends on the size of a memory, so a larger memory never
+// takes a choice away.
+namespace ledge {
+
+/// Whether a layer is small enough to try every tile size in every order.
+bool is_searched_in_full(const Nest& nest);
+
+/// Falling sizes that cut `extent` evenly into 1, 2, 3, 4, 6, 8, 12... tiles, in multiples of `unit` down to one unit,
+/// and by halves below that.
+void tile_ladder(std::int64_t extent, std::int64_t unit, std::vector<std::int64_t>& sizes);
+
+/// Loop orders, without those that differ only in loops of one trip.
+class OrderTable {
+ public:
+  /// Every order that has the `pinned` loops in their sequence.
+  static OrderTable all(std::span<const Loop> pinned = {});
+  /// The six orders of pixels, filters and channels, with groups outermost.
+  static OrderTable by_operand();
+
+  /// `cut_loops` has a bit for each loop that has several trips.
+  std::span<const LoopOrder> orders(unsigned cut_loops);
+
+ private:
+  std::vector<LoopOrder> every_;
+  std::array<std::vector<LoopOrder>, 1U << kLoopCount> distinct_;
+};
+
+}  // namespace ledge
