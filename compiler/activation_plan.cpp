@@ -31,7 +31,11 @@ void ActivationPlanner::run(const SplitJob& job) {
   StepId earliest = 0;  // That a new chain may start at.
   for (StepId id = 0; id < job.steps(); id = program.stages.back().steps.end()) {
     Stage stage{.steps = {id, 1}};
-    if (total[id] > capacity_ && own_[id] <= capacity_) spill_bystander(job, id);
+    // Bands are chosen before working space is, so where only that overflows, a tensor no larger than the step's makes
+    // way.
+    if (total[id] > capacity_ && own_[id] <= capacity_ && total[id] - working_bytes(job, id) <= capacity_) {
+      spill_bystander(job, id, tile_bytes(job.layouts[id].output, job.hardware));
+    }
     if (total[id] > capacity_ && joins_chain(job, id, id)) {
       stage = run_in_bands(job, id, earliest);
       program.stages.resize(program.stages.size() - (id - stage.steps.first));
@@ -101,7 +105,7 @@ void ActivationPlanner::add_up(const SplitJob& job) {
 }
 
 /// Spills the tensor that waits longest. One that a residual sum awaits stays, since bands can take in the sum.
-bool ActivationPlanner::spill_bystander(const SplitJob& job, StepId id) {
+bool ActivationPlanner::spill_bystander(const SplitJob& job, StepId id, Bytes largest) {
   const Program& program = job.program;
   const Life* chosen = nullptr;
   StepId farthest = id;
@@ -109,6 +113,7 @@ bool ActivationPlanner::spill_bystander(const SplitJob& job, StepId id) {
     if (life.first >= id) break;
     const Buffer& buffer = program.buffers[life.buffer];
     if (life.last <= id || buffer.residence != Residence::on_chip) continue;
+    if (tile_bytes(volume_of(buffer.shape), job.hardware) > largest) continue;
     StepId next = id;
     while (!reads(program, next, life.buffer)) ++next;
     if (next <= farthest || program.steps[next].op == OpKind::add) continue;
@@ -152,19 +157,21 @@ void ActivationPlanner::spill_operands(const SplitJob& job, StepId id) {
   Program& program = job.program;
   const Step& step = program.steps[id];
   while (own_[id] <= capacity_ && program.activation_bytes_per_tile[id] > capacity_) {
-    if (!spill_bystander(job, id)) return;
+    if (!spill_bystander(job, id, capacity_)) return;
   }
   if (own_[id] <= capacity_ || step.inputs.count == 0 || step.outputs.count == 0) return;
-  const Buffer& output = program.buffers[program.outputs_of(step).front()];
   const BufferId input = program.inputs_of(step).front();
-  if (output.bytes_per_tile > capacity_) {
+  const Buffer& source = program.buffers[input];
+  const Decision cause{step.layer, Rule::activation_too_large, Choice::spilled, true, source.tensor, own_[id],
+                       capacity_};
+  // A vector that a dense layer reads must lie on one tile, and no spill helps that.
+  if (job.layouts[id].input.is_vector() && source.bytes_per_tile > capacity_) {
     program.decisions.push_back(
-        {step.layer, Rule::activation_too_large, Choice::whole, true, output.tensor, output.bytes_per_tile, capacity_});
-  } else if (job.made_in_call(program.buffers[input], step) && program.buffers[input].residence != Residence::spilled) {
-    const Life life{input, program.buffers[input].producer, id};
-    spill(job, life, id, id,
-          {.rule = Rule::activation_too_large, .assumed = true, .needed = own_[id], .available = capacity_},
-          ceil_div(own_[id], capacity_));
+        {step.layer, Rule::activation_too_large, Choice::whole, true, source.tensor, source.bytes_per_tile, capacity_});
+  } else if (job.made_in_call(source, step) && source.residence != Residence::spilled) {
+    spill(job, {input, source.producer, id}, id, id, cause, ceil_div(own_[id], capacity_));
+  } else {
+    program.decisions.push_back(cause);
   }
 }
 
@@ -176,7 +183,7 @@ ChainMemory ActivationPlanner::chain_memory(const SplitJob& job, Range chain) co
     const Buffer& buffer = job.program.buffers[life.buffer];
     if (buffer.residence == Residence::spilled) continue;
     if (life.first < chain.first) {
-      memory.held += buffer.bytes_per_tile;
+      (life.last < chain.end() ? memory.sources : memory.waiting) += buffer.bytes_per_tile;
     } else if (life.last >= chain.end()) {
       memory.kept += buffer.bytes_per_tile;
     } else if (!life.from_host && job.leaves_call(buffer)) {
@@ -186,19 +193,14 @@ ChainMemory ActivationPlanner::chain_memory(const SplitJob& job, Range chain) co
   return memory;
 }
 
-/// The chain grows until the tensors at both of its ends fit on the chip whole.
+/// The chain grows until the tensors at both of its ends fit on the chip twice: whole, and in bands.
 Range ActivationPlanner::find_chain(const SplitJob& job, StepId id, StepId earliest) const {
   Range chain{id, 1};
-  const Bytes room = capacity_ - capacity_ / 8;  // The rest is the least that a band is given.
   while (true) {
     const ChainMemory memory = chain_memory(job, chain);
-    const bool crowded = memory.held + memory.kept > room;
-    const bool can_grow_back = chain.first > earliest && joins_chain(job, chain.first - 1, id);
-    const bool can_grow_on = joins_chain(job, chain.end(), id);
-    if (can_grow_on && (own_[chain.end()] > capacity_ || 2 * memory.kept > capacity_ ||
-                        (crowded && (memory.kept > memory.held || !can_grow_back)))) {
+    if (joins_chain(job, chain.end(), id) && (own_[chain.end()] > capacity_ || 2 * memory.kept > capacity_)) {
       ++chain.count;
-    } else if (can_grow_back && (crowded || 2 * memory.held > capacity_ + capacity_ / 4)) {
+    } else if (chain.first > earliest && joins_chain(job, chain.first - 1, id) && 2 * memory.sources > capacity_) {
       chain = {chain.first - 1, chain.count + 1};
     } else {
       return chain;
@@ -210,6 +212,8 @@ Stage ActivationPlanner::run_in_bands(const SplitJob& job, StepId id, StepId ear
   Program& program = job.program;
   const Range chain = find_chain(job, id, earliest);
   ChainMemory memory = chain_memory(job, chain);
+  while (2 * memory.waiting > capacity_ && spill_bystander(job, chain.first, capacity_))
+    memory = chain_memory(job, chain);
   const bool results_fit = 2 * memory.kept <= capacity_;
   for (const Life& life : lives_) {
     if (life.first >= chain.end()) break;
@@ -229,8 +233,8 @@ Stage ActivationPlanner::run_in_bands(const SplitJob& job, StepId id, StepId ear
              .available = capacity_});
     }
   }
-  // If even the sources leave no room, they are read back band by band.
-  memory.held = std::min(memory.held, std::max<Bytes>(0, capacity_ - capacity_ / 8 - memory.kept));
+  // What could not be spilled is taken to make way, rather than shrink the bands to nothing.
+  memory.waiting = std::min(memory.waiting, capacity_ / 2);
 
   std::vector<Bytes>& total = program.activation_bytes_per_tile;
   const Bytes needed = total[id];

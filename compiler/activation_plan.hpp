@@ -26,7 +26,7 @@ class ActivationPlanner {
 
   void find_lives(const SplitJob& job);
   void add_up(const SplitJob& job);
-  bool spill_bystander(const SplitJob& job, StepId id);
+  bool spill_bystander(const SplitJob& job, StepId id, Bytes largest);
   void spill(const SplitJob& job, Life life, StepId from, StepId until, Decision decision, std::int64_t passes = 1);
   void spill_operands(const SplitJob& job, StepId id);
   Range find_chain(const SplitJob& job, StepId id, StepId earliest) const;

@@ -48,7 +48,8 @@ Bytes try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memo
                                        window_span(window.kernel_rows, window.row_dilation)) *
                         columns.step_back(layout.input.columns, layout.output.columns, window.column_stride,
                                           window_span(window.kernel_columns, window.column_dilation));
-    peaks[id] = memory.held + finished + checked_round(part * static_cast<double>(own[id]));
+    peaks[id] = memory.waiting + std::max(finished, memory.sources - memory.sources / stage.bands) +
+                checked_round(part * static_cast<double>(own[id]));
     most = std::max(most, peaks[id]);
   }
   // The bands' results are then copied into one tensor.

@@ -6,7 +6,8 @@ namespace ledge {
 
 /// What a chain of steps keeps on the fullest tile, besides the band that is running.
 struct ChainMemory {
-  Bytes held = 0;      ///< Its sources, and whatever else waits on chip.
+  Bytes waiting = 0;   ///< What outlives it.
+  Bytes sources = 0;   ///< What it reads for the last time, which is cut up and freed band by band.
   Bytes kept = 0;      ///< Its results that stay on chip.
   Bytes returned = 0;  ///< Its results that go to the host, a row of bands at a time.
 };

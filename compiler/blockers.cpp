@@ -81,8 +81,9 @@ class Inspection {
       case OpKind::depthwise_conv_2d:
       case OpKind::transpose_conv:
         if (job_.computed(operand(op_, 1))) refuse(Rule::runtime_weights, operand(op_, 1));
-        if (op_.attributes.row_dilation != op_.attributes.column_dilation ||
-            (op_.kind == OpKind::conv_2d && job_.sized.nests[layer_].groups > 1)) {
+        if (const Nest& nest = job_.sized.nests[layer_];
+            (nest.row_dilation != nest.column_dilation && nest.kernel_rows > 1 && nest.kernel_columns > 1) ||
+            (op_.kind == OpKind::conv_2d && nest.groups > 1)) {
           refuse(Rule::operator_option);
         }
         break;

@@ -29,6 +29,13 @@ Bytes padded_share(const SplitJob& job, const StepLayout& layout) {
                      padded_channels(layout.output.channels, job.hardware));
 }
 
+/// A transposition passes through one tile, with half of its result beside it. A matrix takes a word a value there.
+Bytes transposing_bytes(const Volume& from, const Volume& to, const Hardware& hardware) {
+  const Bytes whole = from.rows == 1 ? checked_mul(from.columns, from.channels, hardware.array.rows)
+                                     : std::max(padded_bytes(from, hardware), padded_bytes(to, hardware));
+  return whole + whole / 4;
+}
+
 Bytes total_share(const Program& program, std::span<const BufferId> buffers) {
   Bytes bytes = 0;
   for (const BufferId id : buffers) bytes = checked_add(bytes, program.buffers[id].bytes_per_tile);
@@ -54,7 +61,10 @@ void size_buffers(const SplitJob& job) {
   const auto hold = [&](Buffer& buffer) {
     if (buffer.residence == Residence::on_chip) return;
     buffer.residence = Residence::on_chip;
-    buffer.bytes_per_tile = tile_bytes(volume_of(buffer.shape), job.hardware);
+    const Volume volume = volume_of(buffer.shape);
+    buffer.bytes_per_tile = tile_bytes(volume, job.hardware);
+    if (volume.is_vector())
+      buffer.bytes_per_tile = ceil_div(buffer.bytes_per_tile, vector_tiles(volume.channels, job.hardware));
   };
   for (StepId id = 0; id < job.steps(); ++id) {
     if (!job.on_accelerator(id)) continue;
@@ -64,10 +74,17 @@ void size_buffers(const SplitJob& job) {
     for (const BufferId output : program.outputs_of(step)) hold(program.buffers[output]);
     if (step.inputs.count == 0 || step.outputs.count == 0) continue;
     Buffer& input = program.buffers[program.inputs_of(step).front()];
-    if (has_window(step, layout)) {
+    if (layout.input.is_vector() && (step.kind == StepKind::matrix || step.op == OpKind::softmax)) {
+      input.bytes_per_tile = padded_bytes(layout.input, job.hardware);
+    } else if (has_window(step, layout)) {
       input.bytes_per_tile = std::max(input.bytes_per_tile, bytes_with_halo(job, step.nest, layout.input));
     } else if (step.op == OpKind::pad) {
       program.buffers[program.outputs_of(step).front()].bytes_per_tile = padded_share(job, layout);
+    } else if (step.kind == StepKind::vector && step.op != OpKind::softmax && layout.input == layout.output &&
+               job.made_in_call(input, step) && (layout.input.rows > 1 || layout.input.columns > 1)) {
+      // An elementwise result lies where its input does, which is still without halos.
+      Buffer& output = program.buffers[program.outputs_of(step).front()];
+      output.bytes_per_tile = std::max(output.bytes_per_tile, input.bytes_per_tile);
     }
   }
 }
@@ -79,7 +96,8 @@ Bytes working_bytes(const SplitJob& job, StepId id) {
   if (step.inputs.count == 0) return 0;
   const Bytes input = program.buffers[program.inputs_of(step).front()].bytes_per_tile;
   const std::int64_t word = job.hardware.array.rows;
-  if (reduces_map(step, layout)) return input;
+  if (reduces_map(step, layout)) return 2 * input;
+  if (job.has_left_constant(step)) return transposing_bytes(layout.output, layout.output, job.hardware);
   if (step.kind == StepKind::view) return -overwritten_bytes(program, id);
   switch (step.op) {
     case OpKind::mul: {
@@ -89,11 +107,10 @@ Bytes working_bytes(const SplitJob& job, StepId id) {
       return word * std::min(tile_bytes(layout.input, job.hardware), tile_bytes(volume_of(other), job.hardware));
     }
     case OpKind::prelu: return input;
-    case OpKind::softmax: return 2 * input;
+    case OpKind::softmax: return 5 * input / 2;
     case OpKind::transpose:
-      // It passes through one tile, a half at a time.
       if (layout.fed_by_host || !changes_innermost_axis(job, step)) return 0;
-      return std::max(padded_bytes(layout.input, job.hardware), padded_bytes(layout.output, job.hardware));
+      return transposing_bytes(layout.input, layout.output, job.hardware);
     case OpKind::pad:
     case OpKind::quantize:
     case OpKind::concatenation: return step.kind == StepKind::matrix ? 0 : -overwritten_bytes(program, id);

@@ -7,7 +7,8 @@
 namespace ledge {
 namespace {
 
-constexpr std::int64_t kHop = 4;  // Ring moves that bring one tile's part of a vector to another tile.
+constexpr std::int64_t kHop = 4;        // Ring moves that bring one tile's part of a vector to another tile.
+constexpr std::int64_t kMostKinds = 3;  // Of tile, along one axis.
 
 struct Counts {
   std::int64_t compute = 0;
@@ -35,7 +36,6 @@ struct Counts {
 std::int64_t window_kinds(std::int64_t inputs, std::int64_t outputs, std::int64_t stride, std::int64_t tiles) {
   if (inputs == outputs * stride && !splits_unevenly(outputs, tiles)) return 1;
   if (inputs == outputs) return 2;
-  constexpr std::int64_t kMostKinds = 3;
   std::array<std::pair<std::int64_t, std::int64_t>, kMostKinds> kinds{};
   std::int64_t count = 0;
   const std::int64_t used = std::min(tiles, outputs);
@@ -55,18 +55,19 @@ enum class Shares : std::uint8_t { even, actual, banded };
 /// Counts the instructions of one step, or of one band of it.
 class StepCounter {
  public:
-  StepCounter(const SplitJob& job, StepId id, Shares shares)
+  StepCounter(const SplitJob& job, const Stage& stage, StepId id, Shares shares)
       : job_(job),
         grid_(job.hardware.grid),
+        stage_(stage),
         step_(job.program.steps[id]),
         layout_(job.layouts[id]),
         shares_(shares),
-        row_kinds_(kinds(layout_.output.rows, grid_.rows)),
-        column_kinds_(kinds(layout_.output.columns, grid_.columns)),
+        row_kinds_(output_kinds(Loop::rows, layout_.output.rows, step_.nest.rows, grid_.rows)),
+        column_kinds_(output_kinds(Loop::columns, layout_.output.columns, step_.nest.columns, grid_.columns)),
         kinds_(row_kinds_ * column_kinds_) {}
 
   Counts count() const {
-    if (reduces_map(step_, layout_)) return {.compute = 2, .regather = gathers(layout_.input, {})};
+    if (reduces_map(step_, layout_)) return reduction();
     if (is_reshape(step_.op)) return reshape();
     if (is_pool(step_.op)) return window({.ring = kinds_});
     if (is_resize(step_.op)) return {.compute = 5 + 2 * kinds_, .mesh = 12 * row_kinds_};
@@ -107,8 +108,15 @@ class StepCounter {
  private:
   std::int64_t kinds(std::int64_t extent, std::int64_t tiles) const {
     if (shares_ == Shares::even) return 1;
-    // A band's halo makes its extent anything but round.
-    return splits_unevenly(extent, tiles) || (shares_ == Shares::banded && extent > tiles) ? 2 : 1;
+    return splits_unevenly(extent, tiles) ? 2 : 1;
+  }
+
+  /// With its halo, a band's extent is seldom round, and its tiles start at other offsets than those of its input.
+  std::int64_t output_kinds(Loop loop, std::int64_t extent, std::int64_t loop_extent, std::int64_t tiles) const {
+    const std::int64_t bands = loop == Loop::columns ? stage_.bands_across : stage_.bands / stage_.bands_across;
+    const std::int64_t band = step_.tiling.tile[static_cast<std::size_t>(loop)];
+    if (shares_ != Shares::banded || band == loop_extent) return kinds(extent, tiles);
+    return band > ceil_div(loop_extent, bands) ? kMostKinds : kinds(band, tiles);
   }
 
   bool at_boundary() const {
@@ -134,6 +142,8 @@ class StepCounter {
     };
     counts.mesh += halo_moves(nest.input_rows, nest.kernel_rows - nest.row_stride, down, across) +
                    halo_moves(nest.input_columns, nest.kernel_columns - nest.column_stride, across, down);
+    // Single channels that were split from one word share its halo.
+    if (source_op() == OpKind::split && nest.channels * nest.groups == 1) counts.mesh /= job_.hardware.array.rows;
     // Uneven halos also give the layer before more kinds of tile to write to.
     counts.compute += 2 * down * across - kinds_;
     return counts;
@@ -141,9 +151,13 @@ class StepCounter {
 
   /// A PAD before the window only widens the halo, so the tiles share the unpadded extent.
   std::int64_t unpadded(std::int64_t inputs, std::int64_t outputs, std::int64_t stride) const {
-    if (step_.inputs.count == 0) return inputs;
-    const StepId source = job_.program.buffers[job_.program.inputs_of(step_).front()].producer;
-    return source >= 0 && job_.program.steps[source].op == OpKind::pad ? outputs * stride : inputs;
+    return source_op() == OpKind::pad ? outputs * stride : inputs;
+  }
+
+  OpKind source_op() const {
+    const Program& program = job_.program;
+    const StepId source = step_.inputs.count == 0 ? -1 : program.buffers[program.inputs_of(step_).front()].producer;
+    return source < 0 ? OpKind::unknown : program.steps[source].op;
   }
 
   /// Every tile with outputs needs the whole input.
@@ -160,7 +174,7 @@ class StepCounter {
       return layout_.output.is_vector() ? dense() : Counts{.compute = kinds_, .ring = 3};
     }
     // The right factor is gathered and loaded as if it were weights.
-    if (layout_.input.is_vector()) return {.compute = 2 * kinds_, .ring = 4, .regather = 1};
+    if (layout_.input.is_vector()) return {.compute = 2 * kinds_, .mesh = 4, .ring = 4};
     return {.compute = 2 * kinds_, .ring = 4, .regather = 4 * step_.nest.groups};
   }
 
@@ -170,8 +184,14 @@ class StepCounter {
     if (!layout_.input.is_vector()) return counts;
     const std::int64_t tiles = vector_tiles(layout_.input.channels, job_.hardware);
     counts += {.compute = 2 * (tiles - 1), .ring = 4 * kHop * (tiles - 1)};
-    if (step_.parameter_bytes > 0) counts.ring += kHop * tiles * (tiles - 1);
+    if (step_.parameter_bytes > 0) counts.ring += 6 * tiles;
     return counts;
+  }
+
+  /// Partial sums cross the mesh along each axis, to each tile that gets a part of the channels.
+  Counts reduction() const {
+    const std::int64_t tiles = vector_tiles(layout_.input.channels, job_.hardware);
+    return {.compute = 1, .mesh = gathers(layout_.input, {}) * (5 + 3 * tiles / 2), .ring = 2 + 2 * tiles};
   }
 
   /// Gathering an axis onto one line of tiles takes twice what spreading it does.
@@ -209,7 +229,8 @@ class StepCounter {
       return {.compute = count, .mesh = 6 * count * kinds_};
     }
     const bool joins = step_.inputs.count > 1;
-    if (step_.parameter_rule == Rule::relayout_matrix) return {.compute = count * kinds_, .ring = 4 * count};
+    if (step_.parameter_rule == Rule::relayout_matrix)
+      return {.compute = ceil_div(count, job_.hardware.array.rows) * kinds_, .ring = 4};
     return {.compute = joins ? kinds_ : count * kinds_};
   }
 
@@ -223,6 +244,7 @@ class StepCounter {
 
   const SplitJob& job_;
   const Grid& grid_;
+  const Stage& stage_;
   const Step& step_;
   const StepLayout& layout_;
   Shares shares_;
@@ -231,16 +253,18 @@ class StepCounter {
   std::int64_t kinds_;
 };
 
-/// With the transfers of the call's inputs and outputs that the step touches, `transfers` times each.
-Bytes step_bytes(const SplitJob& job, StepId id, Shares shares, std::int64_t bands, std::int64_t transfers) {
+/// With the transfers of the tensors that cross the link at this step, which are repeated for each row of bands.
+Bytes step_bytes(const SplitJob& job, const Stage& stage, StepId id, Shares shares) {
+  const std::int64_t bands = shares == Shares::banded ? stage.bands : 1;
+  const std::int64_t transfers = shares == Shares::banded ? stage.bands / stage.bands_across : 1;
   const Program& program = job.program;
   const Step& step = program.steps[id];
-  const StepCounter counter(job, id, shares);
+  const StepCounter counter(job, stage, id, shares);
   Counts edges;
   for (const BufferId input : program.inputs_of(step)) {
     const Buffer& buffer = program.buffers[input];
     const bool fetched = !job.made_in_call(buffer, step) || buffer.residence == Residence::spilled;
-    if (fetched && buffer.last_use >= id && (buffer.last_use == id || buffer.last_use == job.steps())) {
+    if (fetched && (buffer.last_use == id || buffer.last_use == job.steps())) {
       edges += counter.input(volume_of(buffer.shape));
     }
   }
@@ -272,8 +296,8 @@ void count_step(const SplitJob& job, const Stage& stage, StepId id) {
   const Volume& output = job.layouts[id].output;
   const InstructionSizes& sizes = job.hardware.split.instructions;
   const Rule own = step.parameter_rule == Rule::relayout_matrix ? Rule::relayout_matrix : Rule::layer_instructions;
-  const Bytes even = step_bytes(job, id, Shares::even, 1, 1);
-  const Bytes whole = step_bytes(job, id, Shares::actual, 1, 1);
+  const Bytes even = step_bytes(job, stage, id, Shares::even);
+  const Bytes whole = step_bytes(job, stage, id, Shares::actual);
   const bool first = id == 0 || job.program.steps[id - 1].subgraph != step.subgraph;
   send(job, id, own, even);
   if (first) send(job, id, Rule::layer_instructions, sizes.program);
@@ -284,9 +308,9 @@ void count_step(const SplitJob& job, const Stage& stage, StepId id) {
         {step.layer, Rule::uneven_split, Choice::whole, false, kNoTensor, output.rows, output.columns});
   }
   if (stage.bands == 1) return;
-  Bytes banded = step_bytes(job, id, Shares::banded, stage.bands, stage.bands / stage.bands_across);
+  Bytes banded = step_bytes(job, stage, id, Shares::banded);
   // Each band is cut from its source, and its result is moved into place.
-  if (id == stage.steps.first) banded += checked_mul(stage.bands, Counts{.compute = 6, .mesh = 34}.bytes(sizes));
+  if (id == stage.steps.first) banded += checked_mul(stage.bands, Counts{.compute = 4, .mesh = 24}.bytes(sizes));
   send(job, id, Rule::row_bands, banded - whole);
 }
 

@@ -1,11 +1,13 @@
 #include "compiler/parameter_layout.hpp"
 
+#include <utility>
+
 namespace ledge {
 namespace {
 
 constexpr Bytes kBiasBytes = 4;
 constexpr Bytes kScaleBytes = 8;
-constexpr Bytes kSoftmaxMaskBytes = 48;  // For each value, when the last ones must be told from padding.
+constexpr std::int64_t kSoftmaxMasks = 3;  // They tell the last values from padding, and every tile gets a copy.
 constexpr std::int64_t kLstmGates = 4;
 
 /// What each output channel stores before its weights.
@@ -45,7 +47,7 @@ void lay_out_convolution(const SplitJob& job, StepId id) {
   const Bytes header = header_bytes(job, job.op(step.layer));
   const std::int64_t outputs = checked_mul(nest.groups, nest.filters);
   const Bytes depth = checked_mul(nest.kernel_taps(), padded_channels(nest.channels, job.hardware)) + header;
-  if (step.kind == StepKind::depthwise) {
+  if (step.kind == StepKind::depthwise && (nest.groups > 1 || nest.filters == 1)) {
     store_table(job, id, checked_mul(padded_channels(outputs, job.hardware), depth), Rule::weights);
   } else {
     store_filters(job, id, outputs, depth, job.layouts[id].output.is_vector());
@@ -53,25 +55,30 @@ void lay_out_convolution(const SplitJob& job, StepId id) {
 }
 
 /// A product whose left factor is the constant. Against a column it is a convolution with one channel.
-void lay_out_left_constant(const SplitJob& job, StepId id, const Shape& constant) {
+void lay_out_left_constant(const SplitJob& job, StepId id, TensorId constant, std::vector<std::int32_t>& stored) {
+  // Unlike weights, a constant that several products share is stored once.
+  if (std::exchange(stored[constant], 1) != 0) return;
+  const Shape& shape = job.shape(constant);
   const Step& step = job.program.steps[id];
   const Buffer& input = job.program.buffers[job.program.inputs_of(step).front()];
   if (!job.layouts[id].input.is_vector() || !job.made_in_call(input, step)) {
-    stream_constant(job, id, constant.elements());
+    stream_constant(job, id, shape.elements());
     return;
   }
-  const std::int64_t lanes = round_up(constant.inner(1), constant.inner(1) > 16 ? 16 : job.hardware.array.rows);
-  store_table(job, id, checked_mul(lanes, checked_mul(constant.inner(0), job.hardware.array.rows) + kBiasBytes),
-              Rule::weights);
+  const std::int64_t word = job.hardware.array.rows;
+  const std::int64_t lanes = round_up(shape.inner(1), shape.inner(1) > word ? word * word : word);
+  const Bytes weights = whole_lines(checked_mul(lanes, checked_mul(shape.inner(0), word) + kBiasBytes), job.hardware);
+  // One more line stands the result up as a column.
+  store_table(job, id, weights + 1, Rule::weights);
 }
 
-void lay_out_product(const SplitJob& job, StepId id) {
+void lay_out_product(const SplitJob& job, StepId id, std::vector<std::int32_t>& stored) {
   const Step& step = job.program.steps[id];
   const Operator& op = job.op(step.layer);
   if (!job.computed(operand(op, 1))) {
     lay_out_convolution(job, id);
   } else if (!job.computed(operand(op, 0))) {
-    lay_out_left_constant(job, id, job.shape(operand(op, 0)));
+    lay_out_left_constant(job, id, operand(op, 0), stored);
   }
 }
 
@@ -93,7 +100,7 @@ void lay_out_constant_operand(const SplitJob& job, StepId id) {
     if (step.kind == StepKind::copy || (constant.is_vector() && (constant.channels == 1 || output.is_vector()))) {
       bytes += job.shape(input).elements();
     } else if (constant.is_vector()) {
-      bytes += checked_mul(constant.channels, step.op == OpKind::prelu ? output.columns : job.hardware.grid.tiles());
+      bytes += checked_mul(constant.channels, job.hardware.grid.tiles());
     } else {
       bytes += checked_mul(output.rows, output.columns, output.channels);
     }
@@ -107,10 +114,11 @@ std::int64_t stored_lanes(std::int64_t outputs, bool dense, const Hardware& hard
   const std::int64_t lanes = hardware.array.columns;
   const std::int64_t quarter = ceil_div(lanes, 4);
   if (outputs > lanes) return round_up(outputs, lanes);
-  return outputs > quarter || dense ? round_up(outputs, quarter) : padded_channels(outputs, hardware);
+  return outputs > hardware.array.rows || dense ? round_up(outputs, quarter) : padded_channels(outputs, hardware);
 }
 
-void lay_out_parameters(const SplitJob& job) {
+void lay_out_parameters(const SplitJob& job, std::vector<std::int32_t>& marks) {
+  marks.assign(job.graph().tensors.size(), 0);
   for (StepId id = 0; id < job.steps(); ++id) {
     if (!job.on_accelerator(id)) continue;
     Step& step = job.program.steps[id];
@@ -121,12 +129,13 @@ void lay_out_parameters(const SplitJob& job) {
       case OpKind::depthwise_conv_2d:
       case OpKind::transpose_conv: lay_out_convolution(job, id); break;
       case OpKind::fully_connected:
-      case OpKind::batch_matmul: lay_out_product(job, id); break;
+      case OpKind::batch_matmul: lay_out_product(job, id, marks); break;
       case OpKind::unidirectional_sequence_lstm: lay_out_lstm(job, id); break;
       case OpKind::softmax: {
         const std::int64_t values = job.layouts[id].input.channels;
         const std::int64_t padded = padded_channels(values, job.hardware);
-        if (padded != values) store_table(job, id, padded * kSoftmaxMaskBytes, Rule::lookup_table);
+        if (padded != values)
+          store_table(job, id, padded * kSoftmaxMasks * job.hardware.grid.tiles(), Rule::lookup_table);
         break;
       }
       case OpKind::add:

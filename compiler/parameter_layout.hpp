@@ -11,6 +11,7 @@ std::int64_t stored_lanes(std::int64_t outputs, bool dense, const Hardware& hard
 inline Bytes whole_lines(Bytes bytes, const Hardware& hardware) { return round_up(bytes, hardware.array.columns); }
 
 /// Pads the weights of each step as the vendor stores them, and adds its tables and constant operands.
-void lay_out_parameters(const SplitJob& job);
+/// `marks` is scratch space.
+void lay_out_parameters(const SplitJob& job, std::vector<std::int32_t>& marks);
 
 }  // namespace ledge

@@ -30,14 +30,18 @@ Bytes collect_bytes(std::int64_t extent, const Hardware& hardware) {
 /// Turns `extent` channels into positions of one channel.
 Bytes spread_bytes(std::int64_t extent, const Hardware& hardware) {
   const std::int64_t block = std::min(extent, kTransposeBlock);
-  return block * hardware.array.rows * hardware.array.rows * stored_lanes(block, false, hardware);
+  const std::int64_t square = hardware.array.rows * hardware.array.rows;
+  return block * square * round_up(block, block > square ? square : hardware.array.rows);
 }
 
 Bytes transpose_bytes(std::int64_t from, std::int64_t to, const Hardware& hardware) {
   if (from == 1) return collect_bytes(to, hardware);
-  if (to == 1) return spread_bytes(from, hardware);
+  // Channels that fit one tile's lanes are taken apart; more are handled a word at a time, by the new axis alone.
+  if (from <= hardware.array.columns || (to == 1 && from % kTransposeBlock == 0)) {
+    return spread_bytes(from, hardware) + collect_bytes(to, hardware);
+  }
   // Channels that do not fill their last word are first taken apart.
-  const bool ragged = from > hardware.array.rows && from % hardware.array.rows != 0;
+  const bool ragged = from % hardware.array.rows != 0;
   return spread_bytes(to, hardware) + collect_bytes(to, hardware) +
          (ragged ? spread_bytes(from, hardware) + collect_bytes(from, hardware) : 0);
 }
@@ -61,6 +65,12 @@ class Relayout {
         step_.parameter_bytes += transpose_bytes(layout_.input.channels, layout_.input.columns, hardware_) +
                                  transpose_bytes(layout_.output.columns, layout_.output.channels, hardware_);
         break;
+      case OpKind::fully_connected:
+      case OpKind::batch_matmul:
+        if (job_.has_left_constant(step_) && job_.made_in_call(input(), step_) && job_.leaves_call(output())) {
+          add(collect_bytes(layout_.output.channels, hardware_));
+        }
+        break;
       case OpKind::concatenation:
       case OpKind::pack: join(); break;
       case OpKind::slice:
@@ -75,6 +85,10 @@ class Relayout {
 
  private:
   std::int64_t padded(std::int64_t channels) const { return padded_channels(channels, hardware_); }
+  const Buffer& input() const { return job_.program.buffers[job_.program.inputs_of(step_).front()]; }
+  const Buffer& output() const { return job_.program.buffers[job_.program.outputs_of(step_).front()]; }
+  /// The last step to read the result, if that is in the same call.
+  const Step* reader() const { return job_.leaves_call(output()) ? nullptr : &job_.program.steps[output().last_use]; }
   bool aligned(std::int64_t channels) const { return channels % hardware_.array.rows == 0; }
 
   void add(Bytes bytes, bool assumed = false) {
@@ -88,9 +102,9 @@ class Relayout {
 
   /// One matrix for every pixel, as a 1 x 1 convolution.
   void pick_channels(std::int64_t inputs) {
-    const Volume& output = layout_.output;
-    add(matrix_bytes(output.channels, inputs, output.is_vector(), hardware_));
-    multiply(output.rows, output.columns, output.channels, inputs);
+    const Volume& result = layout_.output;
+    add(matrix_bytes(result.channels, inputs, result.is_vector(), hardware_));
+    multiply(result.rows, result.columns, result.channels, inputs);
   }
 
   void multiply(std::int64_t rows, std::int64_t columns, std::int64_t outputs, std::int64_t inputs) {
@@ -120,37 +134,35 @@ class Relayout {
 
   /// A constant times this column reads it as it lies.
   bool feeds_left_constant() const {
-    const Program& program = job_.program;
-    const StepId reader = program.buffers[program.outputs_of(step_).front()].last_use;
-    if (layout_.input.channels != 1 || reader < 0 || reader == job_.steps()) return false;
-    const Operator& op = job_.op(program.steps[reader].layer);
-    return op.kind == OpKind::fully_connected && !job_.computed(operand(op, 0));
+    return layout_.input.channels == 1 && reader() != nullptr && job_.has_left_constant(*reader());
   }
 
   /// The pattern repeats every `period` elements, and outer dimensions share its matrices.
   void repack(std::int64_t from, std::int64_t period) {
-    const Volume& output = layout_.output;
+    const Volume& result = layout_.output;
     const std::int64_t block = std::min(period, hardware_.split.relayout_block);
     const auto inputs = [&](std::int64_t outputs) {
       return padded(ceil_div(checked_mul(outputs, padded(from)), from));
     };
     const auto bytes = [&](std::int64_t outputs) { return matrix_bytes(outputs, inputs(outputs), true, hardware_); };
     // The corpus confirms a merge of channels; for blocks it has one tensor, which has several channels.
-    const bool assumed = period != output.channels || (period > block && from == 1);
+    const bool assumed = period != result.channels || (period > block && from == 1);
     add(checked_add(checked_mul(period / block, bytes(block)), bytes(period % block)), assumed);
-    layout_.dense = output.is_vector();
-    multiply(output.rows, ceil_div(checked_mul(output.columns, output.channels), period), period, inputs(block));
+    layout_.dense = result.is_vector();
+    multiply(result.rows, ceil_div(checked_mul(result.columns, result.channels), period), period, inputs(block));
   }
 
   void join() {
     if (layout_.output.is_vector() || layout_.input.channels == layout_.output.channels) return;
+    // A convolution steps over the gaps.
+    if (reader() != nullptr && (reader()->op == OpKind::conv_2d || reader()->op == OpKind::depthwise_conv_2d)) return;
     std::int64_t inputs = 0;
     std::int64_t offset = 0;
     bool shifted = false;
-    for (const TensorId input : job_.op(step_.layer).inputs) {
+    for (const TensorId piece : job_.op(step_.layer).inputs) {
       shifted |= !aligned(offset);
-      offset += job_.shape(input).inner(0);
-      inputs += padded(job_.shape(input).inner(0));
+      offset += job_.shape(piece).inner(0);
+      inputs += padded(job_.shape(piece).inner(0));
     }
     if (shifted) pick_channels(inputs);
   }

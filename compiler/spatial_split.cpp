@@ -36,7 +36,7 @@ void describe_steps(const SplitJob& job) {
 void SpatialSplit::run(const Job& job, Program& program) {
   const SplitJob split{job, program, layouts_};
   describe_steps(split);
-  lay_out_parameters(split);
+  lay_out_parameters(split, marks_);
   add_relayout_matrices(split);
   activations_.run(split);
   cache_parameters(split);

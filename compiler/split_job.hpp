@@ -28,6 +28,12 @@ struct SplitJob : Job {
     return buffer.producer >= 0 && program.steps[buffer.producer].subgraph == reader.subgraph;
   }
 
+  /// Whether the step is a product whose left factor is the constant, so that its result comes out transposed.
+  bool has_left_constant(const Step& step) const {
+    return (step.op == OpKind::fully_connected || step.op == OpKind::batch_matmul) &&
+           !computed(operand(op(step.layer), 0));
+  }
+
   /// Whether the buffer is needed after the accelerator call that writes it.
   bool leaves_call(const Buffer& buffer) const {
     return buffer.last_use == steps() ||
