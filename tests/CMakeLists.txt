@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(Python REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
 add_library(ledge_testing STATIC files.cpp)
@@ -24,6 +25,13 @@ foreach(pair support:support models:models configs:configs program:compiler comp
       ledge_${library} ledge_testing rapidcheck nlohmann_json::nlohmann_json Eigen3::Eigen)
     gtest_discover_tests(${folder}_tests TEST_PREFIX ${folder}. DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
   endif()
+endforeach()
+
+target_link_libraries(models_tests PRIVATE onnx_proto protobuf::libprotobuf)
+
+foreach(suite shapes onnx scalesim coral latency)
+  add_test(NAME score.${suite} COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/scores.py $<TARGET_FILE:ledge> ${suite})
+  set_tests_properties(score.${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
 add_subdirectory(fuzz)
