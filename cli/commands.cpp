@@ -7,6 +7,7 @@ std::vector<Command> all_commands() {
   commands.push_back(estimate_command());
   commands.push_back(sweep_command());
   commands.push_back(explain_command());
+  commands.push_back(advise_command());
   commands.push_back(compare_command());
   commands.push_back(merge_command());
   commands.push_back(array_command());

@@ -6,6 +6,7 @@
 namespace ledge {
 
 Command estimate_command();
+Command advise_command();
 Command array_command();
 Command sweep_command();
 Command explain_command();

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "report/advice.hpp"
 #include "report/engines.hpp"
 #include "report/estimate.hpp"
 #include "report/table.hpp"
@@ -149,6 +150,8 @@ std::string estimate_text(const Evaluation& evaluation, bool all_layers) {
   text += layers_section(evaluation, all_layers);
   if (evaluation.engine == Engine::systemc) text += stalls_text(evaluation, all_layers);
   text += verdict_section(evaluation);
+  text +=
+      section("Left on the host (`ledge advise` prices the remedies)", blocker_items(diagnose(evaluation), evaluation));
   text += section("What costs extra", rule_items(evaluation, costly_rules(evaluation)));
   text += assumptions_section(evaluation);
   return text;
