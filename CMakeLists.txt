@@ -3,6 +3,7 @@ project(ledge VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Simulator and cost explorer for neural-network accelerators")
 
 option(LEDGE_TESTS "Build the tests and the benchmarks" OFF)
+option(LEDGE_PYTHON "Build the Python module" OFF)
 option(LEDGE_FUZZERS "Link the fuzz targets with libFuzzer (needs Clang)" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -16,12 +17,17 @@ else()
   add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 endif()
 
+include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
-foreach(folder support models configs program compiler sim sweeps report cli)
+foreach(folder support models configs program compiler sim sweeps report cli api)
   add_subdirectory(${folder})
 endforeach()
+if(LEDGE_PYTHON)
+  add_subdirectory(python)
+endif()
+include(cmake/packages.cmake)
 
 if(LEDGE_TESTS)
   enable_testing()

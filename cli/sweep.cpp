@@ -91,8 +91,9 @@ ExitStatus run_sweep(SweepFlags flags, Console& console) {
   const Sweep sweep(flags.sweep);
   print_warnings(sweep.space.warnings(), console);
 
-  const Interrupts interrupts;
-  SweepControl control{.cancelled = Interrupts::received};
+  std::optional<Interrupts> interrupts;
+  if (!console.cancelled) interrupts.emplace();
+  SweepControl control{.cancelled = console.cancelled ? console.cancelled : Interrupts::received};
   const bool rows_on_screen = console.out_is_terminal && outputs.format != SweepFormat::text;
   if (console.err_is_terminal && !rows_on_screen) control.progress = ProgressLine(console.err);
   if (write_sweep(sweep, outputs, console.out, control)) return ExitStatus::done;

@@ -3,8 +3,8 @@ find_package(rapidcheck REQUIRED)
 find_package(Python REQUIRED COMPONENTS Interpreter)
 include(GoogleTest)
 
-add_library(ledge_testing STATIC files.cpp)
-target_link_libraries(ledge_testing PUBLIC ledge_support GTest::gmock_main)
+add_library(ledge_testing OBJECT files.cpp main.cpp)
+target_link_libraries(ledge_testing PUBLIC ledge_support GTest::gmock)
 target_compile_definitions(ledge_testing PRIVATE LEDGE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # Test code is not hot, and builds in half the time unoptimised.
@@ -33,5 +33,14 @@ foreach(suite shapes onnx scalesim coral latency)
   add_test(NAME score.${suite} COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/scores.py $<TARGET_FILE:ledge> ${suite})
   set_tests_properties(score.${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+if(LEDGE_PYTHON)
+  foreach(name module packages schemas)
+    add_test(NAME python.${name} COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider
+                                         ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${name}.py)
+    set_tests_properties(python.${name} PROPERTIES
+      ENVIRONMENT "PYTHONPATH=${PROJECT_BINARY_DIR}/python;LEDGE_BUILD=${PROJECT_BINARY_DIR}")
+  endforeach()
+endif()
 
 add_subdirectory(fuzz)
