@@ -48,6 +48,10 @@ ExitStatus parse_and_run(const std::vector<std::string>& arguments, Console& con
     throw InputError("{}; see `ledge {}--help`", error.what(), app.get_subcommands().empty() ? "" : arguments[0] + ' ');
   }
   if (!app.got_subcommand(commands[chosen].name)) throw InputError("name a command first; see `ledge --help`");
+  // The parser fills up a pair with an empty value when the flag is given twice.
+  for (const Option& option : commands[chosen].options) {
+    if (option.most_values > 1) std::erase(*std::get<std::vector<std::string>*>(option.target), "");
+  }
   return commands[chosen].run(console);
 }
 
