@@ -74,12 +74,20 @@ std::string describe(const Movement& movement, const Explanation& explanation) {
   std::string text = fmt::format("{} {} from {} to {}", figure_words(movement.figure),
                                  after > before ? "grows" : "shrinks", format(before), format(after));
   if (movement.against_work) text += fmt::format(", although there is {} arithmetic", after > before ? "less" : "more");
-  const CauseGroup& group = explanation.groups[movement.group];
+  const CauseGroup& group = *std::ranges::find(explanation.groups, movement.cause->rule, &CauseGroup::rule);
   const CauseSite site = site_of(*movement.cause, explanation);
-  return fmt::format("{}. The main cause is '{}' ({}), {} {}.", text, label(group.rule),
-                     signed_text(amount_of(movement.figure, group.delta), format),
-                     group.causes.size() == 1 ? "at" : "most of all at",
-                     layer_title(site.evaluation.graph(), site.layer));
+  text += fmt::format(". The main cause is '{}' ({}), {} {}.", label(group.rule),
+                      signed_text(amount_of(movement.figure, group.delta), format),
+                      group.causes.size() == 1 ? "at" : "most of all at", layer_title(site.evaluation.graph(), site.layer));
+  const Decision* const decision = after > before ? movement.cause->after : movement.cause->before;
+  if (movement.figure == Figure::spill && decision != nullptr && decision->tensor != kNoTensor) {
+    const Evaluation& side = (after > before ? explanation.after : explanation.before)->evaluation;
+    text += fmt::format(" The tensor is '{}', {}.", short_name(side.graph().tensors[decision->tensor].name),
+                        to_string(side.sized.file_shape(decision->tensor)));
+  } else if (movement.against_work && group.layers_before != group.layers_after) {
+    text += fmt::format(" It now affects {} instead of {}.", counted(group.layers_after, "layer"), group.layers_before);
+  }
+  return text;
 }
 
 std::string describe(const KnockOn& effect, const Explanation& explanation) {
@@ -123,7 +131,7 @@ std::string describe(const Amounts& delta) {
   add(delta[Account::file_overhead], format_bytes, " of file");
   add(delta[Account::cycles], format_count, " cycles");
   add(delta[Account::latency_ns], format_time, "");
-  return text.empty() ? "no cost of its own" : text;
+  return text.empty() ? "its cost is counted under the other causes" : text;
 }
 
 std::string signed_text(std::int64_t value, std::string (*format)(std::int64_t)) {

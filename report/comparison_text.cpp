@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "report/cause_wording.hpp"
 #include "report/explanation.hpp"
 #include "report/table.hpp"
@@ -26,7 +29,24 @@ std::string totals_table(const Comparison& comparison) {
   return table.render();
 }
 
+std::string parts_item(std::string_view title, const ComparedPoint& point, double HardwarePart::*figure,
+                       std::string (*format)(double)) {
+  std::vector<HardwarePart> parts = point.part_changes;
+  std::erase_if(parts, [&](const HardwarePart& part) { return part.*figure == 0; });
+  std::ranges::stable_sort(parts, std::greater{}, [&](const HardwarePart& part) { return std::abs(part.*figure); });
+  std::string text;
+  for (const HardwarePart& part : parts) {
+    text += fmt::format("{} {} {}{}", text.empty() ? title : ",", part.name, part.*figure < 0 ? '-' : '+', format(std::abs(part.*figure)));
+  }
+  return text.empty() ? "" : paragraph(text + '.', "  - ");
+}
+
 }  // namespace
+
+std::string part_changes_text(const ComparedPoint& point) {
+  return parts_item("Energy:", point, &HardwarePart::energy_pj, format_energy) +
+         parts_item("Area:", point, &HardwarePart::area_mm2, format_area);
+}
 
 std::string comparison_text(const Comparison& comparison) {
   std::string text = totals_table(comparison);
@@ -41,6 +61,7 @@ std::string comparison_text(const Comparison& comparison) {
                                          signed_text(difference.difference.delta()[Account::latency_ns], format_time)));
     text += major_causes_text(difference, kListedLayers);
     for (const KnockOn& effect : difference.knock_ons) text += paragraph(describe(effect, difference), "  - ");
+    text += part_changes_text(point);
   }
   return text;
 }

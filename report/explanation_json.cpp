@@ -119,6 +119,10 @@ std::string comparison_json(const Comparison& comparison) {
       difference["from"] = point.baseline;
       difference["to"] = points.size();
       add_difference(*point.difference, difference);
+      difference["parts"] = Json::array();
+      for (const HardwarePart& part : point.part_changes) {
+        difference["parts"].push_back({{"name", part.name}, {"energy_pj", part.energy_pj}, {"area_mm2", part.area_mm2}});
+      }
     }
     Json& json = points.emplace_back(point.result ? side_json(*point.result)
                                                   : Json{{"model", point.model}, {"error", point.error}});

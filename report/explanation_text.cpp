@@ -50,8 +50,9 @@ std::string rules_table(const Explanation& explanation) {
                signed_text(delta[Account::spill], format_bytes), signed_text(delta[Account::cycles], format_count),
                signed_text(delta[Account::latency_ns], format_time)});
   };
-  for (const CauseGroup& group : explanation.groups)
-    add(label(group.rule), format_count(std::ssize(group.causes)), group.delta);
+  for (const CauseGroup& group : explanation.groups) {
+ if (group.delta != Amounts{}) add(label(group.rule), format_count(std::ssize(group.causes)), group.delta);
+}
   add("total", "", explanation.difference.delta());
   return "\nAll causes; --json has them layer by layer\n" + table.render();
 }
@@ -86,9 +87,9 @@ std::string major_causes_text(const Explanation& explanation, std::size_t layers
     for (const Cause* cause : std::span(group.causes).first(std::min(group.causes.size(), layers))) {
       const CauseSite site = site_of(*cause, explanation);
       const std::string title = layer_title(site.evaluation.graph(), site.layer);
-      text += paragraph(where.empty() ? title : fmt::format("{}: {}", title, describe(cause->delta)), "     - ");
+      text += paragraph(where.empty() || cause->delta == Amounts{} ? title : fmt::format("{}: {}", title, describe(cause->delta)), "     - ");
       // The rest mostly repeat the first's sentence, but each tensor that spills and each blocker is news.
-      if (cause == group.causes.front() || cause->host_operators != 0 || cause->delta[Account::spill] != 0) {
+      if (cause == group.causes.front() || cause->host_operators != 0 || group.rule == Rule::activation_spill) {
         text += paragraph(describe(*cause, explanation), "       ");
       }
     }

@@ -83,9 +83,16 @@ double Cliff::severity() const {
 
 std::optional<Cliff> find_cliff(const Neighbour& before, const Neighbour& after, double trend, Difference& scratch) {
   bool subtracted = false;
-  for (std::size_t index = 0; index < kCliffMetricNames.size(); ++index) {
+  std::array<Cliff, kCliffMetricNames.size()> candidates;
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
     const auto metric = static_cast<CliffMetric>(index);
-    Cliff cliff{.metric = metric, .before = value_of(metric, before.summary), .after = value_of(metric, after.summary)};
+    candidates[index] = {.metric = metric, .before = value_of(metric, before.summary), .after = value_of(metric, after.summary)};
+  }
+  Cliff& file = candidates[static_cast<std::size_t>(CliffMetric::compiled_file)];
+  Cliff& latency = candidates[static_cast<std::size_t>(CliffMetric::latency)];
+  if (latency.severity() > file.severity()) std::swap(file, latency);
+  for (Cliff& cliff : candidates) {
+    const CliffMetric metric = cliff.metric;
     const bool counted = metric == CliffMetric::host_operators || metric == CliffMetric::compiles;
     if (counted ? cliff.before == cliff.after : !jumps(cliff.before, cliff.after, trend)) continue;
     if (metric == CliffMetric::compiles) {

@@ -8,7 +8,7 @@
 
 namespace ledge {
 
-/// Where several jump at once, the cliff bears the name of the first.
+/// Where several jump at once, the cliff bears the name of the first; of file and latency, that of the larger jump.
 enum class CliffMetric : std::uint8_t { host_operators, compiled_file, latency, streamed_parameters, spill, compiles };
 
 inline constexpr std::array<std::string_view, 6> kCliffMetricNames{"host_operators",      "compiled_file", "latency",

@@ -27,15 +27,26 @@ class Scale {
     return std::abs(static_cast<double>(amount_of(figure, delta))) / static_cast<double>(whole);
   }
   double weight(const Amounts& delta) const {
-    return fraction(Figure::compiled_file, delta) + fraction(Figure::latency, delta);
+    return (has_files() ? fraction(Figure::compiled_file, delta) : 0) + fraction(Figure::latency, delta);
   }
+  /// Not every chip has a compiled file, and one that is missing on one side says nothing.
+  bool has_files() const { return before_.compiled_file() > 0 && after_.compiled_file() > 0; }
 
  private:
   Amounts before_;
   Amounts after_;
 };
 
-std::vector<CauseGroup> group_by_rule(const Difference& difference, const Scale& scale) {
+/// A decision that all is well does not count.
+std::int64_t layers_ruled(const Program& program, Rule rule) {
+  return std::ranges::count_if(program.decisions, [&](const Decision& decision) {
+    return decision.rule == rule && decision.choice != Choice::view && decision.choice != Choice::cached;
+  });
+}
+
+std::vector<CauseGroup> group_by_rule(const Explanation& explanation, const Scale& scale) {
+  const Difference& difference = explanation.difference;
+  const bool sides_change = explanation.before->evaluation.summary().host_operators != explanation.after->evaluation.summary().host_operators;
   std::vector<CauseGroup> groups;
   for (const Cause& cause : difference.causes()) {
     auto group = std::ranges::find(groups, cause.rule, &CauseGroup::rule);
@@ -46,8 +57,11 @@ std::vector<CauseGroup> group_by_rule(const Difference& difference, const Scale&
   std::ranges::stable_sort(groups, std::greater{}, [&](const CauseGroup& group) { return scale.weight(group.delta); });
   for (std::size_t rank = 0; rank < groups.size(); ++rank) {
     CauseGroup& group = groups[rank];
-    std::ranges::stable_sort(group.causes, std::greater{}, [&](const Cause* c) { return scale.weight(c->delta); });
-    const bool blocks = group.rule != Rule::after_host_operator &&
+    // A layer where the rule chose otherwise tells more than one of about its weight that only grew.
+    std::ranges::stable_sort(group.causes, std::greater{}, [&](const Cause* c) { return scale.weight(c->delta) * (c->flipped() ? 2 : 1); });
+    group.layers_before = layers_ruled(explanation.before->evaluation.program, group.rule);
+    group.layers_after = layers_ruled(explanation.after->evaluation.program, group.rule);
+    const bool blocks = sides_change && group.rule != Rule::after_host_operator &&
                         std::ranges::any_of(group.causes, [](const Cause* c) { return c->host_operators != 0; });
     const double weight = scale.weight(group.delta);
     group.major = blocks || (rank < kMostMajorGroups && weight > kMajorShare * scale.weight(groups.front().delta));
@@ -58,21 +72,35 @@ std::vector<CauseGroup> group_by_rule(const Difference& difference, const Scale&
 std::vector<Movement> find_movements(const Explanation& explanation, const Scale& scale) {
   const Amounts& whole = explanation.difference.delta();
   const std::int64_t more_work = explanation.after->evaluation.sized.macs - explanation.before->evaluation.sized.macs;
-  const bool file_leads = scale.fraction(Figure::compiled_file, whole) > scale.fraction(Figure::latency, whole);
+  const bool file_leads = scale.has_files() && scale.fraction(Figure::compiled_file, whole) > scale.fraction(Figure::latency, whole);
   const Figure headline = file_leads ? Figure::compiled_file : Figure::latency;
   std::vector<Movement> movements;
   for (const Figure figure : kFigures) {
     const std::int64_t change = amount_of(figure, whole);
+    if (!scale.has_files() && figure != Figure::latency && figure != Figure::spill) continue;
     if (change == 0 || (figure != headline && scale.fraction(figure, whole) < kMarkedMovement)) continue;
     const auto along = [&](const Amounts& delta) { return amount_of(figure, delta) * (change < 0 ? -1 : 1); };
     const auto& groups = explanation.groups;
     const auto group = std::ranges::max_element(groups, {}, [&](const CauseGroup& g) { return along(g.delta); });
-    const Movement movement{figure, static_cast<std::size_t>(group - groups.begin()),
+    const Movement movement{figure, 
                             std::ranges::max(group->causes, {}, [&](const Cause* c) { return along(c->delta); }),
                             more_work != 0 && (more_work < 0) != (change < 0)};
     movements.insert(figure == headline ? movements.begin() : movements.end(), movement);
   }
+  std::ranges::stable_partition(movements, &Movement::against_work);
   return movements;
+}
+
+/// Puts the groups that the movements name first, in their order.
+void promote_groups(Explanation& explanation) {
+  std::vector<CauseGroup>& groups = explanation.groups;
+  auto next = groups.begin();
+  for (const Movement& movement : explanation.movements) {
+    const auto group = std::ranges::find(next, groups.end(), movement.cause->rule, &CauseGroup::rule);
+    if (group == groups.end()) continue;
+    group->major = true;
+    std::rotate(next++, group, group + 1);
+  }
 }
 
 /// What happened to one layer that both sides have.
@@ -125,6 +153,9 @@ std::vector<KnockOn> find_knock_ons(const Difference& difference) {
     effect->layers.push_back(layer);
     add(effect->delta, change.delta);
   }
+  for (KnockOn& effect : effects) {
+    if (effect.origin != nullptr && effect.layers == std::vector{effect.origin->after_layer}) effect.origin = nullptr;
+  }
   return effects;
 }
 
@@ -157,9 +188,9 @@ Explanation explain(std::shared_ptr<const ExplainedPoint> before, std::shared_pt
   Explanation result{std::move(flags), std::move(before), std::move(after)};
   result.difference.compute(result.before->evaluation, result.after->evaluation);
   const Scale scale(result.before->evaluation.summary().amounts, result.after->evaluation.summary().amounts);
-  result.groups = group_by_rule(result.difference, scale);
+  result.groups = group_by_rule(result, scale);
   result.movements = find_movements(result, scale);
-  for (const Movement& movement : result.movements) result.groups[movement.group].major = true;
+  promote_groups(result);
   result.knock_ons = find_knock_ons(result.difference);
   return result;
 }

@@ -31,13 +31,14 @@ struct CauseGroup {
   Rule rule{};
   Amounts delta;
   std::vector<const Cause*> causes;  ///< Weightiest first.
+  std::int64_t layers_before = 0;  ///< At how many layers the rule applied.
+  std::int64_t layers_after = 0;
   bool major = false;                ///< Whether it deserves its own paragraph.
 };
 
 /// A figure that moved markedly, and the rule and the layer that moved it furthest.
 struct Movement {
   Figure figure{};
-  std::size_t group = 0;
   const Cause* cause = nullptr;
   bool against_work = false;  ///< It rose while the arithmetic fell, or the reverse.
 };
@@ -57,8 +58,8 @@ struct Explanation {
   std::shared_ptr<const ExplainedPoint> before;
   std::shared_ptr<const ExplainedPoint> after;
   Difference difference;
-  std::vector<CauseGroup> groups;   ///< Weightiest first.
-  std::vector<Movement> movements;  ///< The first is the headline.
+  std::vector<CauseGroup> groups;   ///< Those behind the movements first, then by weight.
+  std::vector<Movement> movements;  ///< What runs against the arithmetic first, then the headline.
   std::vector<KnockOn> knock_ons;
 };
 
