@@ -59,3 +59,5 @@ BENCHMARK(sweep_5000_widths)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMi
 
 }  // namespace
 }  // namespace ledge
+
+BENCHMARK_MAIN();
