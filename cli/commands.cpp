@@ -9,6 +9,9 @@ std::vector<Command> all_commands() {
   commands.push_back(explain_command());
   commands.push_back(advise_command());
   commands.push_back(compare_command());
+  commands.push_back(check_command());
+  commands.push_back(inspect_command());
+  commands.push_back(calibrate_command());
   commands.push_back(merge_command());
   commands.push_back(array_command());
   commands.push_back(list_command());

@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/engine_flags.hpp"
 #include "report/html.hpp"
+#include "report/vendor.hpp"
 #include "support/files.hpp"
 #include "sweeps/request.hpp"
 
@@ -15,6 +16,7 @@ struct EstimateFlags {
   bool json = false;
   std::string html;
   bool all_layers = false;
+  std::string segments;
   std::string max_latency;
   std::string max_streamed;
   bool require_accelerator = false;
@@ -31,11 +33,34 @@ ExitStatus enforce(const Gates& gates, const Summary& summary, Console& console)
   return broken.empty() ? ExitStatus::done : ExitStatus::check_failed;
 }
 
+/// Several models in one cache, or one model on several chips. Each part must pass the gates.
+ExitStatus run_ensemble(const EstimateFlags& flags, const Request& request, const Hardware& hardware,
+                        Console& console) {
+  if (!flags.html.empty() || !flags.engine.trace.empty() || !flags.engine.report_folder.empty()) {
+    throw InputError("pages, traces and report files describe one program; give one model, without --segments");
+  }
+  const Gates gates = read_gates(flags);
+  std::vector<Model> models;
+  Ensemble ensemble;
+  if (flags.segments.empty()) {
+    for (const std::string& path : request.models) models.push_back(load_model(path, request.reading));
+    ensemble = co_compile(models, request.single_size(), hardware, request.run_options());
+  } else {
+    ensemble = compile_segments(request.single_model(), parse_extent("--segments", flags.segments),
+                                request.single_size(), hardware, request.run_options());
+  }
+  console.out << (flags.json ? ensemble_json(ensemble) : ensemble_text(ensemble, flags.all_layers));
+  ExitStatus status = ExitStatus::done;
+  for (const Evaluation& part : ensemble.parts) status = std::max(status, enforce(gates, part.summary(), console));
+  return status;
+}
+
 ExitStatus run_estimate(const EstimateFlags& flags, Console& console) {
   const Request request = flags.engine.completed(flags.request, console);
   const Gates gates = read_gates(flags);
   const Hardware hardware = request.single_hardware();
   print_warnings(hardware.warnings, console);
+  if (request.models.size() > 1 || !flags.segments.empty()) return run_ensemble(flags, request, hardware, console);
   const Model model = request.single_model();
   print_warnings(model.graph().warnings, console);
   const Evaluation evaluation = evaluate(model, request.single_size(), hardware, request.run_options());
@@ -56,12 +81,13 @@ Command estimate_command() {
           {"--json", &flags->json, "", "Print JSON"},
           {"--html", &flags->html, "FILE", "Write a page that opens offline"},
           {"--layers", &flags->all_layers, "", "List every layer, not just the costliest"},
+          {"--segments", &flags->segments, "N", "Cut the model for a pipeline of N chips, as the vendor's -n"},
           {"--max-latency", &flags->max_latency, "TIME", "Exit with 1 if a warm inference takes longer"},
           {"--max-streamed", &flags->max_streamed, "BYTES", "Exit with 1 if more parameters than this stay off chip"},
           {"--require-accelerator", &flags->require_accelerator, "", "Exit with 1 if any operator runs on the host"},
       });
   for (Option& option : flags->engine.options()) options.push_back(std::move(option));
-  return {"estimate", "Predict memory, placement and latency at one size",
+  return {"estimate", "Predict memory, placement and latency at one size; several models are co-compiled",
           "ledge estimate model.tflite --width 640 --height 480 --config coral-pcie", std::move(options),
           [flags](Console& console) { return run_estimate(*flags, console); }};
 }

@@ -26,29 +26,45 @@ void ActivationPlanner::run(const SplitJob& job) {
   find_lives(job);
   add_up(job);
 
-  const std::vector<Bytes>& total = program.activation_bytes_per_tile;
+  const Pins pins = match_mapping(job, program);
   program.stages.clear();
-  StepId earliest = 0;  // That a new chain may start at.
-  for (StepId id = 0; id < job.steps(); id = program.stages.back().steps.end()) {
+  StepId next = 0;
+  for (const PinnedStage& pinned : pins.stages) {
+    bool bandable = true;
+    for (StepId id = pinned.steps.first; id < pinned.steps.end(); ++id)
+      bandable &= joins_chain(job, id, pinned.steps.first);
+    if (!bandable) continue;
+    plan(job, next, pinned.steps.first);
+    program.stages.push_back(run_in_bands(job, pinned.steps, &pinned));
+    next = pinned.steps.end();
+  }
+  plan(job, next, job.steps());
+  for (const Bytes bytes : program.activation_bytes_per_tile) {
+    program.activation_peak_per_tile = std::max(program.activation_peak_per_tile, bytes);
+  }
+}
+
+void ActivationPlanner::plan(const SplitJob& job, StepId first, StepId end) {
+  std::vector<Stage>& stages = job.program.stages;
+  std::vector<Bytes>& total = job.program.activation_bytes_per_tile;
+  StepId earliest = first;  // That a new chain may start at.
+  for (StepId id = first; id < end; id = stages.back().steps.end()) {
     Stage stage{.steps = {id, 1}};
-    // Bands are chosen before working space is, so where only that overflows, a tensor no larger than the step's makes
-    // way.
+    // Where only working space overflows, a tensor no larger than the step's own makes way.
     if (total[id] > capacity_ && own_[id] <= capacity_ && total[id] - working_bytes(job, id) <= capacity_) {
       spill_bystander(job, id, tile_bytes(job.layouts[id].output, job.hardware));
     }
     if (total[id] > capacity_ && joins_chain(job, id, id)) {
-      stage = run_in_bands(job, id, earliest);
-      program.stages.resize(program.stages.size() - (id - stage.steps.first));
+      stage = run_in_bands(job, find_chain(job, id, {earliest, end - earliest}), nullptr);
+      stages.resize(stages.size() - (id - stage.steps.first));
       earliest = stage.steps.end();
     } else if (total[id] > capacity_) {
       spill_operands(job, id);
     }
-    program.stages.push_back(stage);
+    stages.push_back(stage);
   }
-  for (Bytes& bytes : program.activation_bytes_per_tile) {
-    bytes = std::min(bytes, capacity_);
-    program.activation_peak_per_tile = std::max(program.activation_peak_per_tile, bytes);
-  }
+  // A step that still overflows works through its data in slices, and the verdict reports it.
+  for (StepId id = first; id < end; ++id) total[id] = std::min(total[id], capacity_);
 }
 
 /// A result leaves for the host as soon as the call has no more use for it. Each call loads its own inputs.
@@ -194,13 +210,14 @@ ChainMemory ActivationPlanner::chain_memory(const SplitJob& job, Range chain) co
 }
 
 /// The chain grows until the tensors at both of its ends fit on the chip twice: whole, and in bands.
-Range ActivationPlanner::find_chain(const SplitJob& job, StepId id, StepId earliest) const {
+Range ActivationPlanner::find_chain(const SplitJob& job, StepId id, Range within) const {
   Range chain{id, 1};
   while (true) {
     const ChainMemory memory = chain_memory(job, chain);
-    if (joins_chain(job, chain.end(), id) && (own_[chain.end()] > capacity_ || 2 * memory.kept > capacity_)) {
+    if (chain.end() < within.end() && joins_chain(job, chain.end(), id) &&
+        (own_[chain.end()] > capacity_ || 2 * memory.kept > capacity_)) {
       ++chain.count;
-    } else if (chain.first > earliest && joins_chain(job, chain.first - 1, id) && 2 * memory.sources > capacity_) {
+    } else if (chain.first > within.first && joins_chain(job, chain.first - 1, id) && 2 * memory.sources > capacity_) {
       chain = {chain.first - 1, chain.count + 1};
     } else {
       return chain;
@@ -208,9 +225,8 @@ Range ActivationPlanner::find_chain(const SplitJob& job, StepId id, StepId earli
   }
 }
 
-Stage ActivationPlanner::run_in_bands(const SplitJob& job, StepId id, StepId earliest) {
+Stage ActivationPlanner::run_in_bands(const SplitJob& job, Range chain, const PinnedStage* pinned) {
   Program& program = job.program;
-  const Range chain = find_chain(job, id, earliest);
   ChainMemory memory = chain_memory(job, chain);
   while (2 * memory.waiting > capacity_ && spill_bystander(job, chain.first, capacity_))
     memory = chain_memory(job, chain);
@@ -237,12 +253,15 @@ Stage ActivationPlanner::run_in_bands(const SplitJob& job, StepId id, StepId ear
   memory.waiting = std::min(memory.waiting, capacity_ / 2);
 
   std::vector<Bytes>& total = program.activation_bytes_per_tile;
-  const Bytes needed = total[id];
+  const Bytes needed = std::ranges::max(std::span(total).subspan(chain.first, chain.count));
   for (StepId member = chain.first; member < chain.end(); ++member) {
-    program.decisions.push_back({program.steps[member].layer, Rule::row_bands, Choice::banded, false, kNoTensor,
-                                 std::max(total[member], needed), capacity_});
+    program.decisions.push_back(
+        {program.steps[member].layer, Rule::row_bands, Choice::banded, false, kNoTensor, needed, capacity_});
   }
-  const Stage stage = cut_into_bands(job, chain, memory, capacity_, own_, total);
+  const bool cut_given =
+      pinned != nullptr && pinned->mapping->band_rows + pinned->mapping->band_columns + pinned->mapping->bands > 0;
+  const Stage stage = cut_given ? cut_as_pinned(job, *pinned, memory, own_, total)
+                                : cut_into_bands(job, chain, memory, capacity_, own_, total);
   for (StepId member = chain.first; member < chain.end(); ++member) {
     for (const BufferId output : program.outputs_of(program.steps[member])) {
       Buffer& buffer = program.buffers[output];

@@ -26,12 +26,13 @@ class ActivationPlanner {
 
   void find_lives(const SplitJob& job);
   void add_up(const SplitJob& job);
+  void plan(const SplitJob& job, StepId first, StepId end);
   bool spill_bystander(const SplitJob& job, StepId id, Bytes largest);
   void spill(const SplitJob& job, Life life, StepId from, StepId until, Decision decision, std::int64_t passes = 1);
   void spill_operands(const SplitJob& job, StepId id);
-  Range find_chain(const SplitJob& job, StepId id, StepId earliest) const;
+  Range find_chain(const SplitJob& job, StepId id, Range within) const;
   ChainMemory chain_memory(const SplitJob& job, Range chain) const;
-  Stage run_in_bands(const SplitJob& job, StepId id, StepId earliest);
+  Stage run_in_bands(const SplitJob& job, Range chain, const PinnedStage* pinned);
 
   Bytes capacity_ = 0;
   Bytes scratch_size_ = 0;

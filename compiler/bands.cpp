@@ -44,6 +44,10 @@ Bytes try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memo
     const Nest window = has_window(step, layout) ? step.nest : Nest{};
     step.tiling.tile[static_cast<std::size_t>(Loop::rows)] = rows.extent(step.nest.rows);
     step.tiling.tile[static_cast<std::size_t>(Loop::columns)] = columns.extent(step.nest.columns);
+    if (step.nest.columns == 1 && layout.output.columns > 1) {
+      // A matrix product's loop over rows runs along the tensor's columns.
+      step.tiling.tile[static_cast<std::size_t>(Loop::rows)] = ceil_div(step.nest.rows, stage.bands);
+    }
     const double part = rows.step_back(layout.input.rows, layout.output.rows, window.row_stride,
                                        window_span(window.kernel_rows, window.row_dilation)) *
                         columns.step_back(layout.input.columns, layout.output.columns, window.column_stride,
@@ -79,7 +83,21 @@ Stage cut_into_bands(const SplitJob& job, Range steps, const ChainMemory& memory
     stage.bands = checked_mul(down, across);
     stage.bands_across = across;
   } while (try_bands(job, stage, memory, own, peaks) > capacity && (down < most_down || across < most_across));
-  stage.band_rows = ceil_div(output.rows, down);
+  stage.band_rows = ceil_div(job.program.steps[steps.end() - 1].nest.rows, down);
+  return stage;
+}
+
+Stage cut_as_pinned(const SplitJob& job, const PinnedStage& pinned, const ChainMemory& memory,
+                    std::span<const Bytes> own, std::span<Bytes> peaks) {
+  const StageMapping& mapping = *pinned.mapping;
+  const Nest& last = job.program.steps[pinned.steps.end() - 1].nest;
+  Stage stage{.steps = pinned.steps};
+  stage.band_rows =
+      mapping.band_rows > 0 ? mapping.band_rows : ceil_div(last.rows, std::max<std::int64_t>(mapping.bands, 1));
+  stage.bands_across = mapping.band_columns > 0 ? ceil_div(last.columns, mapping.band_columns) : 1;
+  stage.bands =
+      checked_mul(mapping.bands > 0 ? mapping.bands : ceil_div(last.rows, stage.band_rows), stage.bands_across);
+  try_bands(job, stage, memory, own, peaks);
   return stage;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/pins.hpp"
 #include "compiler/split_job.hpp"
 
 namespace ledge {
@@ -16,5 +17,9 @@ struct ChainMemory {
 /// `own` is what each step needs when it runs whole; `peaks` receives what it needs in bands. Both are by step.
 Stage cut_into_bands(const SplitJob& job, Range steps, const ChainMemory& memory, Bytes capacity,
                      std::span<const Bytes> own, std::span<Bytes> peaks);
+
+/// The same with the user's own bands, which need not fit.
+Stage cut_as_pinned(const SplitJob& job, const PinnedStage& pinned, const ChainMemory& memory,
+                    std::span<const Bytes> own, std::span<Bytes> peaks);
 
 }  // namespace ledge

@@ -13,13 +13,19 @@ namespace ledge {
 namespace {
 
 void describe_steps(const SplitJob& job) {
-  const Program& program = job.program;
+  Program& program = job.program;
   job.layouts.assign(program.steps.size(), {});
   for (StepId id = 0; id < job.steps(); ++id) {
-    const Step& step = program.steps[id];
+    Step& step = program.steps[id];
     StepLayout& layout = job.layouts[id];
     if (step.outputs.count > 0) layout.output = volume_of(program.buffers[program.outputs_of(step).front()].shape);
     if (step.inputs.count == 0) continue;
+    if (step.kind == StepKind::matrix && step.op == OpKind::fully_connected && !job.has_left_constant(step)) {
+      // Its rows are the pixels of a 1 x 1 convolution.
+      step.nest.rows = step.nest.input_rows = layout.output.rows;
+      step.nest.columns = step.nest.input_columns = layout.output.columns;
+      step.nest.batch = 1;
+    }
     const Buffer& input = program.buffers[program.inputs_of(step).front()];
     layout.input = volume_of(input.shape);
     if (!job.made_in_call(input, step)) {
