@@ -36,6 +36,7 @@ Json part_json(const LargestPart& part, const Advice& advice) {
   json["macs"] = part.macs;
   json["inputs"] = tensor_names(part.inputs, graph);
   json["outputs"] = tensor_names(part.outputs, graph);
+  json["cut"] = tensor_names(part.cut, graph);
   if (const std::string command = compiler_command(part, advice); !command.empty()) json["command"] = command;
   return json;
 }

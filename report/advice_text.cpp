@@ -15,12 +15,14 @@ constexpr std::size_t kListedTensors = 12;
 
 std::string verdict_words(Compiles compiles) { return replace_all(to_string(compiles), "_", " "); }
 
-std::string figures(const Summary& summary, Nanoseconds latency) {
+std::string figures(const Summary& summary, Nanoseconds latency, const Hardware& hardware) {
   std::string text = format_time(latency);
   if (summary.accelerator_operators == 0) return text + ", all on the host";
-  text += fmt::format(", a file of {}", format_bytes(summary.amounts.compiled_file()));
-  if (const Bytes streamed = summary.amounts[Account::streamed_parameters])
-    text += fmt::format(", {} streamed", format_bytes(streamed));
+  if (hardware.mapping == MappingPolicy::spatial_split) {
+    text += fmt::format(", a file of {}", format_bytes(summary.amounts.compiled_file()));
+    if (const Bytes streamed = summary.amounts[Account::streamed_parameters])
+      text += fmt::format(", {} streamed", format_bytes(streamed));
+  }
   if (summary.host_operators > 0)
     text += fmt::format(", {} of {} operators on the host", summary.host_operators,
                         summary.host_operators + summary.accelerator_operators);
@@ -53,9 +55,14 @@ std::string cost_items(const Evaluation& evaluation) {
                          verdict.compiles == Compiles::fails ? " The vendor's compiler is expected to fail."
                                                              : " The vendor's compiler may fail.");
   }
-  for (const NotableRule& rule : costly_rules(evaluation)) {
-    text += decision_item(rule.largest, evaluation,
-                          rule.layers > 1 ? fmt::format(" The same goes for {} more.", rule.layers - 1) : "");
+  const std::vector<Amounts> amounts = amounts_by_layer(evaluation);
+  for (const auto& [largest, layers] : costly_rules(evaluation)) {
+    if (verdict.compiles != Compiles::likely && verdict.cause.rule == largest.rule) continue;
+    std::string more;
+    if (largest.choice == Choice::matrix)
+      more = fmt::format(" It adds {}.", format_bytes(amounts[largest.layer].parameters()));
+    if (layers > 1) more += fmt::format(" The same goes for {} more.", layers - 1);
+    text += decision_item(largest, evaluation, more);
   }
   return text;
 }
@@ -78,6 +85,7 @@ std::string part_section(const Advice& advice) {
   if (!advice.part) return "";
   const LargestPart& part = *advice.part;
   const Evaluation& baseline = advice.baseline->evaluation;
+  const std::string command = compiler_command(part, advice);
   Table table("lll");
   for (const auto& [word, tensors] : {std::pair{"from", &part.inputs}, std::pair{"to", &part.outputs}}) {
     for (const TensorId id : std::span(*tensors).first(std::min(tensors->size(), kListedTensors))) {
@@ -86,10 +94,11 @@ std::string part_section(const Advice& advice) {
     if (tensors->size() > kListedTensors)
       table.add({word, "", fmt::format("{} more, which --json lists", tensors->size() - kListedTensors)});
   }
-  return section(fmt::format("The largest part that could run has {} of {} operators and {} of {} multiply-accumulates",
-                             part.operators, baseline.graph().operators.size(), format_count(part.macs),
-                             format_count(baseline.sized.macs)),
-                 table.render() + command_line(compiler_command(part, advice), "  "));
+  return section(
+      fmt::format("The largest part that could run has {} of {} operators and {} of {} multiply-accumulates",
+                  part.operators, baseline.graph().operators.size(), format_count(part.macs),
+                  format_count(baseline.sized.macs)),
+      table.render() + command_line(command.empty() ? "Export this part as a model of its own." : command, "  "));
 }
 
 std::string changes_section(const Advice& advice) {
@@ -98,7 +107,7 @@ std::string changes_section(const Advice& advice) {
   int number = 0;
   for (const Change& change : advice.changes) {
     text += paragraph(describe(change, advice.baseline->evaluation), fmt::format("{:>3}. ", ++number));
-    text += paragraph(fmt::format("{}. {}.", figures(change.summary, change.latency()),
+    text += paragraph(fmt::format("{}. {}.", figures(change.summary, change.latency(), advice.baseline->hardware),
                                   change.retraining ? "Needs retraining" : "No retraining"),
                       "     => ");
     text += command_line(compiler_command(change, advice), "     ");
@@ -172,7 +181,7 @@ std::string blocker_items(const Diagnosis& diagnosis, const Evaluation& evaluati
 std::string advice_text(const Advice& advice) {
   const Evaluation& baseline = advice.baseline->evaluation;
   std::string text = evaluation_title(baseline) + '\n';
-  text += paragraph(figures(baseline.summary(), baseline.estimate.steady_latency()) + '.', "  ");
+  text += paragraph(figures(baseline.summary(), baseline.estimate.steady_latency(), *baseline.hardware) + '.', "  ");
   text += section("Left on the host", blocker_items(advice.diagnosis, baseline));
   text += section("What costs extra", cost_items(baseline));
   text += section("How the vendor treats this model", note_items(advice));

@@ -91,7 +91,7 @@ std::string describe(const Change& change, const Evaluation& baseline) {
           "The converter does so when every shape is fixed.",
           where, change.to);
     case ChangeKind::quantize:
-      return "Quantize the whole model to int8, with a representative dataset; --assume-quantized advises on that "
+      return "Quantize the whole model to int8, its inputs and outputs too; --assume-quantized advises on that "
              "model.";
     case ChangeKind::cut:
       return fmt::format("End the accelerator's part before {}, and run the rest on the host.", where);
@@ -136,7 +136,11 @@ std::string describe(const Note& note, const Evaluation& baseline) {
 std::string_view remedy(const Blocker& blocker, const Graph& graph) {
   const OpKind op = graph.operators[blocker.first.layer].kind;
   switch (blocker.first.rule) {
-    case Rule::not_quantized: return "Quantize floats to int8; indices and other wide integers stay on the host.";
+    case Rule::not_quantized: {
+      const DataType type = graph.tensors[blocker.first.tensor].type;
+      if (type == DataType::int32 || type == DataType::int64 || type == DataType::boolean) break;
+      return "Quantize the model to int8, its inputs and outputs too.";
+    }
     case Rule::dynamic_shape: return "Export with fixed shapes, or cut the model before it.";
     case Rule::control_flow: return "Unroll it, or move it into the application.";
     case Rule::operator_version: return "Convert again so that the older version serves, as with a fixed batch.";
@@ -150,7 +154,7 @@ std::string_view remedy(const Blocker& blocker, const Graph& graph) {
   }
   const bool activation =
       op == OpKind::hard_swish || op == OpKind::leaky_relu || op == OpKind::elu || op == OpKind::gelu;
-  return activation ? "Swap it for an activation that maps." : "Keep it before or after the accelerator's part.";
+  return activation ? "Swap it for an activation that maps." : "Keep it outside the mapped part.";
 }
 
 std::string compiler_command(const Change& change, const Advice& advice) {
@@ -159,7 +163,10 @@ std::string compiler_command(const Change& change, const Advice& advice) {
 }
 
 std::string compiler_command(const LargestPart& part, const Advice& advice) {
-  return command_for(advice, !part.comes_first, part.outputs);
+  // The compiler refuses a dynamic shape wherever it is.
+  const Verdict& verdict = advice.baseline->evaluation.program.verdict;
+  if (verdict.compiles == Compiles::fails && verdict.cause.rule == Rule::dynamic_shape) return "";
+  return command_for(advice, !part.comes_first, part.cut);
 }
 
 }  // namespace ledge

@@ -37,6 +37,10 @@ class Adviser {
       try_strips();
       try_host();
     }
+    std::erase_if(changes_, [](const Change& change) {
+      return change.summary.compiles == Compiles::fails ||
+             (change.summary.accelerator_operators == 0 && change.kind != ChangeKind::host_only);
+    });
     std::ranges::stable_sort(changes_, {}, rank_of);
     return std::move(changes_);
   }
@@ -117,7 +121,16 @@ class Adviser {
     }
     if (change.cut.empty()) return std::nullopt;
     change.summary = price(baseline_.sized, options, hardware_);
-    return change.summary.amounts.parameters() > 0 ? std::optional(change) : std::nullopt;
+    // What an earlier cut has sent to the host needs none of its own.
+    const auto made_on_host = [this](TensorId tensor) {
+      return trial_.program.placements[links_.producer[tensor]].side == Side::host;
+    };
+    std::erase_if(change.cut, made_on_host);
+    std::erase_if(change.layers, [&](LayerId layer) {
+      return std::ranges::find_first_of(baseline_.graph().operators[layer].inputs, change.cut) ==
+             baseline_.graph().operators[layer].inputs.end();
+    });
+    return !change.cut.empty() && change.summary.amounts.parameters() > 0 ? std::optional(change) : std::nullopt;
   }
 
   /// Offers the fastest cut, and the fastest that leaves out every relayout matrix.
@@ -135,7 +148,8 @@ class Adviser {
     }
     if (best) changes_.push_back(*best);
     const std::optional<Change> without_matrices = cut_before(matrices);
-    if (without_matrices && (!best || best->cut != without_matrices->cut)) offer(*without_matrices);
+    if (without_matrices && (!best || best->summary.amounts != without_matrices->summary.amounts))
+      offer(*without_matrices);
   }
 
   /// Nothing unless the model works at these inputs with the weights that it has.
@@ -226,6 +240,7 @@ class Adviser {
   const Hardware& hardware_;
   RunOptions options_;
   Summary before_;
+  Links links_{baseline_.graph()};
   Compiler compiler_;
   Evaluation trial_;
   std::vector<Change> changes_;

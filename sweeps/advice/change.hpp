@@ -39,7 +39,8 @@ struct Change {
   Nanoseconds latency() const { return checked_mul(calls, summary.amounts[Account::latency_ns]); }
 };
 
-/// The changes that help, each priced on its own by compiling and timing it. The fastest that compiles comes first.
+/// The changes that help, each priced on its own by compiling and timing it. Those likely to compile come first,
+/// fastest first.
 std::vector<Change> find_changes(const Model& model, const InputShapes& inputs, const Evaluation& baseline,
                                  const RunOptions& options);
 

@@ -51,9 +51,10 @@ Diagnosis diagnose(const Evaluation& evaluation) {
       diagnosis.followers_time += time;
     }
     if (!is_blocker(decision)) continue;
-    // Float tensors have one remedy, whatever their operators.
-    const std::string_view op =
-        decision.rule == Rule::not_quantized ? "" : op_name(evaluation.graph().operators[decision.layer]);
+    // What is wrong with a tensor has one remedy, whichever operators touch it.
+    const bool of_tensor = decision.rule == Rule::not_quantized || decision.rule == Rule::dynamic_shape ||
+                           decision.rule == Rule::rank_limit;
+    const std::string_view op = of_tensor ? "" : op_name(evaluation.graph().operators[decision.layer]);
     const auto [group, added] = groups.try_emplace({decision.rule, op}, diagnosis.blockers.size());
     if (added) diagnosis.blockers.push_back({.first = decision});
     Blocker& blocker = diagnosis.blockers[group->second];
@@ -97,9 +98,12 @@ std::optional<LargestPart> largest_part(const Evaluation& evaluation, const Comp
     const Buffer& buffer = program.buffers[id];
     if (buffer.tensor == kNoTensor) continue;
     if (read_inside[id] && !inside(buffer.producer)) part.inputs.push_back(buffer.tensor);
-    if (inside(buffer.producer) && buffer.last_use >= 0 && !inside(buffer.last_use))
-      part.outputs.push_back(buffer.tensor);
+    if (!inside(buffer.producer) || buffer.last_use < 0 || inside(buffer.last_use)) continue;
+    part.outputs.push_back(buffer.tensor);
+    if (!read_inside[id] && std::ranges::count(evaluation.graph().outputs, buffer.tensor) == 0)
+      part.cut.push_back(buffer.tensor);
   }
+  if (part.cut.empty() && part.macs == evaluation.sized.macs) return std::nullopt;
   return part;
 }
 

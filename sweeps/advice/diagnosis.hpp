@@ -7,7 +7,7 @@
 // Why parts of a model are not on the accelerator.
 namespace ledge {
 
-/// The operators of one kind that one rule keeps on the host, on their own account.
+/// The operators that one rule keeps on the host on their own account, and that have the same remedy.
 struct Blocker {
   Decision first;
   std::vector<LayerId> layers;
@@ -21,6 +21,7 @@ struct LargestPart {
   bool comes_first = true;  ///< Otherwise the vendor's compiler maps it only with -a.
   std::vector<TensorId> inputs;
   std::vector<TensorId> outputs;
+  std::vector<TensorId> cut;  ///< The outputs that only later parts read.
 };
 
 /// Operators that spell out a nearest-neighbour resize with TILE, as Keras 3 does.
@@ -50,7 +51,7 @@ bool is_blocker(const Decision& decision);
 
 Diagnosis diagnose(const Evaluation& evaluation);
 
-/// Nothing if no operator has a blocker, or no arithmetic could run.
+/// Nothing if no arithmetic could run, or if there is nothing to cut off.
 std::optional<LargestPart> largest_part(const Evaluation& evaluation, const CompileOptions& options);
 
 std::vector<TiledUpsampling> tiled_upsamplings(const SizedGraph& sized);

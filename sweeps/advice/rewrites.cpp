@@ -98,12 +98,14 @@ void pool_before_flatten(const Evaluation& baseline, Draft& draft, Change& chang
 }
 
 void pool_in_stages(const Evaluation& baseline, Draft& draft, Change& change) {
-  const auto is_too_large = [](const Decision& decision) {
-    return decision.rule == Rule::size_limit || decision.rule == Rule::activation_too_large ||
-           decision.choice == Choice::spilled;
-  };
-  for (const LayerId layer : layers_with(baseline, {OpKind::mean}, is_too_large)) {
+  for (LayerId layer = 0; layer < draft.layers(); ++layer) {
     Operator op = draft.op(layer);
+    const auto is_too_large = [&](const Decision& decision) {
+      return (decision.layer == layer || decision.tensor == op.inputs[0]) &&
+             (decision.rule == Rule::size_limit || decision.rule == Rule::activation_too_large ||
+              decision.choice == Choice::spilled);
+    };
+    if (op.kind != OpKind::mean || std::ranges::none_of(baseline.program.decisions, is_too_large)) continue;
     const Shape in = draft.shape(op.inputs[0]);
     if (in.rank() != 4 || draft.shape(op.outputs[0]).elements() != in[0] * in[3]) continue;
     // A mean of means is exact only if the windows tile the map.
