@@ -1,7 +1,6 @@
 #include "models/shapes/map_recipes.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "models/shapes/infer.hpp"
 #include "models/shapes/sizing.hpp"
@@ -28,7 +27,8 @@ TensorId data_input(const Operator& op) {
 }  // namespace
 
 MapRecipes::MapRecipes(const SizedGraph& base) : base_(base), links_(*base.graph), joined_later_(base.shapes.size()) {
-  for (const Operator& later : base.graph->operators | std::views::reverse) {
+  for (auto layer = static_cast<LayerId>(base.graph->operators.size()); layer-- > 0;) {
+    const Operator& later = op(layer);
     const bool joined =
         (joins(later.kind) && std::ranges::count_if(later.inputs, [&](TensorId id) { return is_computed(id); }) > 1) ||
         std::ranges::any_of(later.outputs, [&](TensorId id) { return joined_later_[id]; });

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <ranges>
 
 #include "models/shapes/infer.hpp"
 #include "models/shapes/sizing.hpp"
@@ -53,7 +52,8 @@ std::vector<ReshapeRecipes::Factor> ReshapeRecipes::factors_of(TensorId tensor) 
 
 /// Takes a factor apart as an earlier RESHAPE put one of its extent together: tokens back into rows and columns.
 bool ReshapeRecipes::unmerge(std::vector<Factor>& factors, std::size_t index, std::int64_t wanted) const {
-  for (const std::vector<Factor>& merge : merges_ | std::views::reverse | std::views::take(kRememberedMerges)) {
+  for (std::size_t age = 1; age <= std::min(merges_.size(), kRememberedMerges); ++age) {
+    const std::vector<Factor>& merge = merges_[merges_.size() - age];
     std::int64_t extent = 1;
     bool parts_there = false;
     for (const Factor& piece : merge) {
@@ -64,7 +64,7 @@ bool ReshapeRecipes::unmerge(std::vector<Factor>& factors, std::size_t index, st
     // The outermost piece takes what the inner ones leave.
     std::vector<Factor> pieces = merge;
     pieces[0].recipe = factors[index].recipe;
-    for (const Factor& inner : merge | std::views::drop(1)) multiply(pieces[0].recipe, inverse(inner.recipe));
+    for (const Factor& inner : std::span(merge).subspan(1)) multiply(pieces[0].recipe, inverse(inner.recipe));
     factors.insert(factors.erase(factors.begin() + static_cast<std::ptrdiff_t>(index)), pieces.begin(), pieces.end());
     return true;
   }
