@@ -80,7 +80,7 @@ CASES: list[tuple[str, str, object]] = [
 
 
 def browse(chromium: str, page: Path, steps: str) -> dict[str, object]:
-    harness = HARNESS.replace("STEPS", steps)
+    harness = HARNESS.replace("STEPS", steps.replace("</", "<\\/"))
     page.write_text(page.read_text(encoding="utf-8").replace("<main>", harness + "<main>", 1), encoding="utf-8")
     command = [chromium, "--headless", "--no-sandbox", "--disable-background-networking", "--window-size=1200,900"]
     command += [f"--user-data-dir={page.parent / 'profile'}", "--virtual-time-budget=5000", "--dump-dom", page.as_uri()]

@@ -1,0 +1,118 @@
+"""Times whole ledge processes with hyperfine, and prints the table of docs/performance.md.
+
+Run it on an idle machine. It takes a few minutes, and needs GNU time for the peak memory.
+"""
+
+import argparse
+import json
+import os
+import platform
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+WIDTHS = 5000
+
+# A measurement, its result, its target, and whether that is met.
+Row = tuple[str, str, str, bool]
+
+
+@dataclass
+class Bench:
+    ledge: Path
+    folder: Path
+
+    def command(self, arguments: str) -> list[str]:
+        return [str(self.ledge), *shlex.split(arguments)]
+
+    def seconds(self, arguments: str, runs: int) -> float:
+        """The median of `runs`."""
+        print(f"ledge {arguments}", file=sys.stderr)
+        options = ["--shell=none", "--style=none", "--warmup=1", f"--runs={runs}", "--export-json=times.json"]
+        command = ["hyperfine", *options, shlex.join(self.command(arguments))]
+        subprocess.run(command, cwd=self.folder, check=True)
+        return float(json.loads((self.folder / "times.json").read_text())["results"][0]["median"])
+
+    def once(self, arguments: str) -> tuple[float, float]:
+        """Seconds, and MiB at the peak."""
+        print(f"ledge {arguments}", file=sys.stderr)
+        command = ["time", "--format=%e %M", "--output=usage.txt", *self.command(arguments)]
+        subprocess.run(command, cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
+        seconds, kib = (self.folder / "usage.txt").read_text().split()
+        return float(seconds), float(kib) / 1024
+
+    def deep_model(self, layers: int) -> str:
+        block = "[{op: depthwise, kernel: 3}, {op: conv, filters: 32}, {op: conv, filters: 32}, {op: add, from: [-3, -1]}]"
+        text = f"input: 1x64x64x32\nlayers:\n  - {{repeat: {layers // 4}, layers: {block}}}\n"
+        (self.folder / f"deep{layers}.yaml").write_text(text)
+        return f"deep{layers}.yaml"
+
+
+def quoted(model: str) -> str:
+    return shlex.quote(str(Path(model).resolve()) if Path(model).exists() else model)
+
+
+def single_runs(bench: Bench, mobilenet: str, large_model: Path | None) -> Iterator[Row]:
+    widths = f"sweep {mobilenet} --width 32:{31 + WIDTHS} --csv out.csv"
+    seconds = bench.seconds(widths, 10)
+    result = f"{seconds:.2f} s, {seconds / WIDTHS * 1e6:.0f} µs a point"
+    yield "MobileNetV2 on `coral-usb`, 5000 widths, with cliffs and CSV", result, "under 0.5 s", seconds < 0.5
+    mib = bench.once(widths)[1]
+    yield "the same, peak memory", f"{mib:.0f} MiB", "under 200 MiB", mib < 200
+
+    models = {"MobileNetV2": mobilenet}
+    if large_model:
+        models[f"a {large_model.stat().st_size / 1e6:.0f} MB file"] = quoted(str(large_model))
+    for name, model in models.items():
+        seconds = bench.seconds(f"estimate {model}", 30)
+        yield f"one `estimate` of {name}", f"{seconds * 1e3:.1f} ms", "under 20 ms", seconds < 0.02
+
+    seconds = bench.seconds(f"sweep --plan {quoted(str(ROOT / 'sweeps/examples/array_and_sram.yaml'))}", 3)
+    yield "ResNet-50 on 1000 arrays and memories, with mapping search", f"{seconds:.1f} s", "under 10 s", seconds < 10
+
+
+def scaling(bench: Bench, mobilenet: str) -> Iterator[Row]:
+    plane = f"sweep {mobilenet} --width 32:1031 --csv out.csv --height"
+    million, mib = bench.once(f"{plane} 32:1031")
+    yield "1,000,000 widths × heights to CSV", f"{million:.0f} s, {mib:.0f} MiB", "under 200 MiB", mib < 200
+    tenth = bench.seconds(f"{plane} 32:1031:10", 3)
+    yield "time of 1,000,000 points over 100,000", f"{million / tenth:.1f}×", "at most 12×", million <= 12 * tenth
+
+    for config, widths in (("coral-usb", "32:1031"), ("systolic-32x32", "32:131")):
+        sweeps = [f"sweep {bench.deep_model(layers)} --config {config} --width {widths}" for layers in (200, 2000)]
+        shallow, deep = (bench.seconds(sweep, 5) for sweep in sweeps)
+        yield f"time of 2000 layers over 200, on `{config}`", f"{deep / shallow:.1f}×", "at most 12×", deep <= 12 * shallow
+
+    one, two = (bench.seconds(f"{plane} 32:1031:20 --jobs {jobs}", 5) for jobs in (1, 2))
+    yield "speed of two cores over one, at 50,000 points", f"{one / two:.2f}×", "1.8× or more", one >= 1.8 * two
+
+
+def processor() -> str:
+    info = Path("/proc/cpuinfo")
+    name = re.search(r"model name\s*: (.*)", info.read_text()) if info.exists() else None
+    return name[1] if name else platform.machine()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ledge", type=Path, default=ROOT / "build/ledge")
+    parser.add_argument("--mobilenet", default="mobilenet_v2", help="a file in place of the built-in example")
+    parser.add_argument("--large-model", type=Path, help="a file with many weights, such as an int8 VGG19")
+    flags = parser.parse_args()
+    mobilenet = quoted(flags.mobilenet)
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(flags.ledge.resolve(), Path(folder))
+        rows = [*single_runs(bench, mobilenet, flags.large_model), *scaling(bench, mobilenet)]
+    print(f"On {os.cpu_count()} cores of {processor()}:\n\n| measurement | result | target |\n|---|---|---|")
+    for name, result, target, met in rows:
+        print(f"| {name} | {result} | {target}{'' if met else ' (missed)'} |")
+
+
+if __name__ == "__main__":
+    main()
