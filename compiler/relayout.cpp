@@ -141,10 +141,12 @@ class Relayout {
   void repack(std::int64_t from, std::int64_t period) {
     const Volume& result = layout_.output;
     const std::int64_t block = std::min(period, hardware_.split.relayout_block);
-    const auto inputs = [&](std::int64_t outputs) {
-      return padded(ceil_div(checked_mul(outputs, padded(from)), from));
+    const auto inputs = [&](std::int64_t outputs) { return padded(checked_mul(outputs, padded(from)) / from); };
+    // The blocks of a split matrix have no biases.
+    const auto bytes = [&](std::int64_t outputs) {
+      return period == block ? matrix_bytes(outputs, inputs(outputs), true, hardware_)
+                             : checked_mul(stored_lanes(outputs, true, hardware_), inputs(outputs));
     };
-    const auto bytes = [&](std::int64_t outputs) { return matrix_bytes(outputs, inputs(outputs), true, hardware_); };
     // The corpus confirms a merge of channels; for blocks it has one tensor, which has several channels.
     const bool assumed = period != result.channels || (period > block && from == 1);
     add(checked_add(checked_mul(period / block, bytes(block)), bytes(period % block)), assumed);
