@@ -1,3 +1,4 @@
+#include "cli/check_mapping.hpp"
 #include "cli/commands.hpp"
 #include "report/vendor.hpp"
 
@@ -7,6 +8,7 @@ namespace {
 struct CheckFlags {
   Request request;
   std::string against;
+  std::string mapping;
   std::vector<std::string> tolerances;
   bool json = false;
 };
@@ -23,7 +25,13 @@ ExitStatus run_check_against(const CheckFlags& flags, Console& console) {
 }
 
 ExitStatus run_check(const CheckFlags& flags, Console& console) {
-  if (flags.against.empty()) throw InputError("give --against MODEL_edgetpu.tflite");
+  if (flags.against.empty() == flags.mapping.empty()) {
+    throw InputError("give either --mapping FILE or --against MODEL_edgetpu.tflite");
+  }
+  if (!flags.mapping.empty()) {
+    if (!flags.tolerances.empty()) throw InputError("--tolerance goes with --against; drop it");
+    return run_check_mapping(flags.request, flags.mapping, flags.json, console);
+  }
   return run_check_against(flags, console);
 }
 
@@ -35,6 +43,7 @@ Command check_command() {
   options.insert(
       options.end(),
       {
+          {"--mapping", &flags->mapping, "FILE", "Verify a tiling, run it on data, and price it beside the best"},
           {"--against", &flags->against, "FILE", "Compare with what edgetpu_compiler made of the model"},
           {"--tolerance", &flags->tolerances, "[FIGURE=]N%", "Exit with 1 beyond this error, in all figures or one"},
           {"--json", &flags->json, "", "Print JSON"},

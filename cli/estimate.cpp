@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "cli/engine_flags.hpp"
 #include "report/html.hpp"
+#include "report/mapping.hpp"
 #include "report/vendor.hpp"
 #include "support/files.hpp"
 #include "sweeps/request.hpp"
@@ -15,6 +16,8 @@ struct EstimateFlags {
   EngineFlags engine;
   bool json = false;
   std::string html;
+  std::string mapping;
+  std::string emit_mapping;
   bool all_layers = false;
   std::string segments;
   std::string max_latency;
@@ -60,10 +63,26 @@ ExitStatus run_estimate(const EstimateFlags& flags, Console& console) {
   const Gates gates = read_gates(flags);
   const Hardware hardware = request.single_hardware();
   print_warnings(hardware.warnings, console);
-  if (request.models.size() > 1 || !flags.segments.empty()) return run_ensemble(flags, request, hardware, console);
+  if (request.models.size() > 1 || !flags.segments.empty()) {
+    if (!flags.mapping.empty() || !flags.emit_mapping.empty())
+      throw InputError("a mapping is of one model on one chip");
+    return run_ensemble(flags, request, hardware, console);
+  }
   const Model model = request.single_model();
   print_warnings(model.graph().warnings, console);
-  const Evaluation evaluation = evaluate(model, request.single_size(), hardware, request.run_options());
+  Evaluation evaluation;
+  if (flags.mapping.empty()) {
+    evaluation = evaluate(model, request.single_size(), hardware, request.run_options());
+  } else {
+    MappingCheck check =
+        apply_mapping(model, request.single_size(), hardware, request.run_options(), TextFile::read(flags.mapping));
+    if (!check.valid()) {
+      console.err << "ledge: " << mapping_check_text(check);
+      return ExitStatus::check_failed;
+    }
+    evaluation = std::move(check.given);
+  }
+  if (!flags.emit_mapping.empty()) write_file(flags.emit_mapping, mapping_yaml(evaluation));
   flags.engine.write_files(evaluation, console);
   if (!flags.html.empty()) write_file(flags.html, estimate_html(evaluation));
   console.out << (flags.json ? estimate_json(evaluation) : estimate_text(evaluation, flags.all_layers));
@@ -80,6 +99,8 @@ Command estimate_command() {
       {
           {"--json", &flags->json, "", "Print JSON"},
           {"--html", &flags->html, "FILE", "Write a page that opens offline"},
+          {"--mapping", &flags->mapping, "FILE", "Run this tiling; the mapper chooses what it leaves out"},
+          {"--emit-mapping", &flags->emit_mapping, "FILE", "Write the tiling that was run, to edit or check"},
           {"--layers", &flags->all_layers, "", "List every layer, not just the costliest"},
           {"--segments", &flags->segments, "N", "Cut the model for a pipeline of N chips, as the vendor's -n"},
           {"--max-latency", &flags->max_latency, "TIME", "Exit with 1 if a warm inference takes longer"},

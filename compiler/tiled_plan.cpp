@@ -246,7 +246,7 @@ class Planner {
       decision.choice = Choice::off_chip;
       program_.ledger.book(step.layer, Rule::kept_on_chip, Account::spill, buffer.bytes);
     }
-    program_.decisions.push_back(decision);
+    if (hardware_.keep_activations || buffer.bytes_per_tile > 0) program_.decisions.push_back(decision);
   }
 
   /// Gives the buffers of a step's tiles their offsets, the pinned ones first.

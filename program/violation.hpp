@@ -16,7 +16,7 @@ enum class Fault : std::uint8_t {
   bad_tiling,
 
   uncovered,      ///< Positions of `loop`, and those that the tiles reach.
-  repeated,       ///< Positions of `loop`, and how many the tiles visit.
+  repeated,       ///< The size of a tile of `loop`, and the step from one to the next.
   overrun,        ///< Tiles that `loop` has room for, and how many it runs.
   halo,           ///< Input rows or columns that a tile reads past its strides, and those that it loads.
   capacity,       ///< Bytes of `memory`, needed and there.

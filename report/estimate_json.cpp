@@ -1,3 +1,4 @@
+#include "report/components.hpp"
 #include "report/engines.hpp"
 #include "report/estimate.hpp"
 #include "report/json.hpp"
@@ -90,6 +91,16 @@ Json assumptions_json(const Evaluation& evaluation) {
   return list;
 }
 
+void add_consumption(const Evaluation& evaluation, Json& json) {
+  const Summary summary = evaluation.summary();
+  json["bytes"]["off_chip"] = summary.off_chip_bytes;
+  json["energy_pj"] = summary.energy_pj;
+  json["area_mm2"] = summary.area_mm2;
+  for (const Component& part : named_components(evaluation)) {
+    json["components"].push_back({{"name", part.name}, {"energy_pj", part.energy_pj}, {"area_mm2", part.area_mm2}});
+  }
+}
+
 void add_latency_parts(const Evaluation& evaluation, Json& latency) {
   latency["compute"] = to_milliseconds(evaluation.estimate.compute_time);
   latency["link"] = to_milliseconds(evaluation.estimate.link_time);
@@ -115,6 +126,7 @@ Json evaluation_json(const Evaluation& evaluation) {
   add_latency_parts(evaluation, json["latency_ms"]);
   json["utilisation"] = array_utilisation(evaluation);
   json["stalls"] = stalls_json(total_stalls(evaluation.estimate));
+  add_consumption(evaluation, json);
   json["subgraphs"] = program.subgraphs;
   if (program.verdict.compiles != Compiles::likely)
     json["compiles_cause"] = decision_json(evaluation, program.verdict.cause);

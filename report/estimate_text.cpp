@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "report/advice.hpp"
+#include "report/components.hpp"
 #include "report/engines.hpp"
 #include "report/estimate.hpp"
 #include "report/table.hpp"
@@ -44,6 +45,7 @@ std::string array_section(const Evaluation& evaluation) {
   table.add({"Multiply-accumulates", format_count(summary.macs)});
   table.add({"Cycles of compute", format_count(summary.compute_cycles)});
   table.add({"Cycles with stalls", format_count(summary.amounts[Account::cycles])});
+  table.add({"Off-chip traffic", format_bytes(summary.off_chip_bytes)});
   table.add({"Array utilisation", fmt::format("{:.1f}%", 100 * array_utilisation(evaluation))});
   return table.render();
 }
@@ -147,6 +149,7 @@ std::string estimate_text(const Evaluation& evaluation, bool all_layers) {
   std::string text = evaluation_title(evaluation) + "\n\n";
   text += caches ? cache_section(evaluation) : array_section(evaluation);
   text += latency_section(evaluation);
+  if (!caches) text += components_text(evaluation);
   text += layers_section(evaluation, all_layers);
   if (evaluation.engine == Engine::systemc) text += stalls_text(evaluation, all_layers);
   text += verdict_section(evaluation);

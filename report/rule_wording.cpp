@@ -91,8 +91,13 @@ Words words_for(Rule rule, Choice choice) {
     case Rule::instruction_limit:
       return {"instruction limit",
               "The instructions take {needed}, and the most known to compile in time is {available}."};
-    case Rule::tiling: return {"tiling", "This {op} runs in pieces that fit the on-chip memories."};
-    case Rule::kept_on_chip: return {"kept on chip", "{tensor} stays on the chip for the layer that reads it."};
+    case Rule::tiling:
+      return {"tiling", "This {op} runs in pieces that take {needed} of the {available} free beside the kept tensors."};
+    case Rule::kept_on_chip:
+      if (choice == Choice::on_chip) return {"room on chip", "{tensor}, {needed}, stays on the chip until it is read."};
+      return {"room on chip",
+              "{tensor} goes off chip and is read back. It takes {needed}, and {available} are free for it and for the "
+              "tiles of the layers that it must outlast."};
     case Rule::operand_refetch:
       return {"operand fetched again",
               "{tensor} needs {needed} and half of its double buffer holds {available}, so it is fetched from DRAM "

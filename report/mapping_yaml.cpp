@@ -1,0 +1,76 @@
+#include <fmt/format.h>
+
+#include "compiler/emit_mapping.hpp"
+#include "configs/fields.hpp"
+#include "report/estimate.hpp"
+#include "report/mapping.hpp"
+#include "support/yaml.hpp"
+
+namespace ledge {
+namespace {
+
+using Items = std::vector<std::string>;
+
+std::string as_list(const Items& items) { return fmt::format("[{}]", fmt::join(items, ", ")); }
+std::string as_map(const Items& items) { return fmt::format("{{{}}}", fmt::join(items, ", ")); }
+
+std::string loop_list(std::span<const Loop> loops) {
+  Items names;
+  for (const Loop loop : loops) names.emplace_back(kLoopNames[slot(loop)]);
+  return as_list(names);
+}
+
+std::string layer_yaml(const LayerMapping& layer) {
+  std::string text;
+  const auto add = [&](std::string_view key, std::string_view value) {
+    text += fmt::format("      {}: {}\n", key, value);
+  };
+  Items tiles;
+  for (const Loop loop : kLoops) {
+    if (layer.tile[slot(loop)] > 0)
+      tiles.push_back(fmt::format("{}: {}", kLoopNames[slot(loop)], layer.tile[slot(loop)]));
+  }
+  if (!tiles.empty()) add("tile", as_map(tiles));
+  if (!layer.order.empty()) add("order", loop_list(layer.order));
+  if (layer.spread) add("spread", loop_list(*layer.spread));
+  Items halos;
+  Items held;
+  for (std::size_t i = 0; i < 2; ++i) {
+    if (layer.halo[i] != kKernelHalo)
+      halos.push_back(fmt::format("{}: {}", i == 0 ? "rows" : "columns", layer.halo[i]));
+    if (layer.hold && (*layer.hold)[i]) held.emplace_back(kOperandNames[i]);
+  }
+  if (!halos.empty()) add("halo", as_map(halos));
+  if (layer.hold) add("hold", as_list(held));
+  if (layer.sums_on_chip) add("partial_sums", *layer.sums_on_chip ? "on_chip" : "off_chip");
+  if (layer.keep_output) add("output", *layer.keep_output ? "on_chip" : "off_chip");
+  Items offsets;
+  for (std::size_t i = 0; i < layer.offsets.size(); ++i) {
+    if (const std::optional<Bytes>& offset = layer.offsets[i])
+      offsets.push_back(fmt::format("{}: {}", kOperandNames[i], *offset));
+  }
+  if (layer.kept_offset) offsets.push_back(fmt::format("kept: {}", *layer.kept_offset));
+  if (!offsets.empty()) add("offsets", as_map(offsets));
+  return text.empty() ? "" : fmt::format("    {}:\n{}", yaml_scalar(layer.name), text);
+}
+
+}  // namespace
+
+std::string mapping_yaml(const Evaluation& evaluation) {
+  const Mapping mapping = mapping_of(evaluation.program, evaluation.graph(), *evaluation.hardware);
+  std::string text = fmt::format(
+      "# {}\n# Whatever you delete, the mapper chooses again. After changing a tile, delete its layer's offsets.\n"
+      "format_version: {}\nstages:{}\n",
+      evaluation_title(evaluation), kMappingFormatVersion, mapping.stages.empty() ? " []" : "");
+  for (const StageMapping& stage : mapping.stages) {
+    Items names;
+    for (const LayerMapping& layer : stage.layers) names.push_back(yaml_scalar(layer.name));
+    text += fmt::format("  - layers: {}\n", as_list(names));
+    if (stage.band_rows > 0) text += fmt::format("    band_rows: {}\n", stage.band_rows);
+    if (stage.band_columns > 0) text += fmt::format("    band_columns: {}\n", stage.band_columns);
+    for (const LayerMapping& layer : stage.layers) text += layer_yaml(layer);
+  }
+  return text;
+}
+
+}  // namespace ledge
