@@ -100,7 +100,8 @@ class TopologyReader {
     const std::string_view text = cell(row, column);
     if (text.empty()) fail(row, fmt::format("'{}' is missing; a row is 'name, {}'", name, join(names_)));
     const auto value = to_integer(trim(text.substr(0, text.find('#'))));
-    if (value && *value >= 1 && *value <= limits::kExtent) return *value;
+    const bool thousands = text.size() > 4 && text.ends_with(".000");  // It may mean 2 or 2000.
+    if (value && !thousands && *value >= 1 && *value <= limits::kExtent) return *value;
     fail(row, fmt::format("'{}' is '{}'; give a whole number from 1 to {}", name, text, limits::kExtent));
   }
 
@@ -144,6 +145,8 @@ class TopologyReader {
     if (std::ssize(graph_.operators) == limits::kOperators) {
       fail(row, fmt::format("more than {} layers, the limit", limits::kOperators));
     }
+    if (same_name(name, "total") || same_name(name, "sum"))
+      warn_once(row, "this row looks like a total, and is read as a layer");
     if (name.empty()) name = fmt::format("line{}", row.line);
     while (!used_names_.insert(name).second) name += fmt::format("@{}", row.line);
     op.inputs = {add_tensor(row, name + "/ifmap", shapes[0], false),
