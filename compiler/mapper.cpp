@@ -137,8 +137,15 @@ class Mapper::Search {
     }
   }
 
+  /// A flat stream is cut within a pixel only when it is down to one, so that its pieces lie in a row in memory.
+  bool is_flat_and_wide() const {
+    if (in_full_ || pins_.tiled || layer_.on_array || layer_.lane_a_group()) return false;
+    return cuts_[slot(Loop::batch)]->share * cuts_[slot(Loop::rows)]->share * cuts_[slot(Loop::columns)]->share > 1;
+  }
+
   void search_depth() {
     for (const Cut& groups : candidates(Loop::groups)) {
+      if (&groups != &candidates(Loop::groups).front() && is_flat_and_wide()) break;
       cuts_[slot(Loop::groups)] = &groups;
       for (const Cut& filters : candidates(Loop::filters)) {
         cuts_[slot(Loop::filters)] = &filters;

@@ -30,12 +30,18 @@ struct Cost {
   auto operator<=>(const Cost&) const = default;
 };
 
+/// A tensor put on chip, and the one that its path put there before.
+struct Kept {
+  Block block;
+  std::int32_t earlier = -1;
+};
+
 /// One way to run the steps so far.
 struct Path {
-  std::int32_t parent = -1;
+  std::int32_t last_kept = -1;
   Cost cost;
-  std::vector<Block> blocks;  ///< During its last step.
-  MappedLayer mapped;
+  std::vector<Block> blocks;  ///< What is on chip now.
+  Bytes room = 0;             ///< The largest gap among them.
 };
 
 class Planner {
@@ -51,26 +57,33 @@ class Planner {
 
   void run() {
     find_candidates();
-    paths_.emplace_back();
-    std::size_t frontier = 0;
+    std::vector<Path> paths(1);
     auto candidate = candidates_.begin();
     for (StepId id = 0; id < std::ssize(program_.steps); ++id) {
-      std::vector<Path> next = survivors(frontier, id);
-      for (; candidate != candidates_.end() && candidate->birth == id; ++candidate) branch(*candidate, next);
+      keep_survivors(id, paths);
+      for (; candidate != candidates_.end() && candidate->birth == id; ++candidate) branch(*candidate, paths);
+      if (!is_tiled(program_, program_.steps[id])) continue;
       // With the most room first, the mapper's answers serve the layouts that have less.
-      std::ranges::stable_sort(next, std::greater{}, [&](const Path& path) { return room_of(path); });
-      frontier = paths_.size();
-      for (Path& path : next) {
-        run_step(id, path);
-        paths_.push_back(std::move(path));
+      std::ranges::stable_sort(paths, std::greater{}, &Path::room);
+      for (Path& path : paths) {
+        const MappedLayer mapped = map_step(id, path);
+        path.cost.score = path.cost.score + mapped.score * static_cast<double>(stages_[id]->bands);
+        if (!mapped.fits || !is_sound(path.blocks)) ++path.cost.misfits;
       }
     }
-    const auto best = std::ranges::min_element(std::span(paths_).subspan(frontier), {}, &Path::cost);
-    adopt(&*best);
+    adopt(std::ranges::min_element(paths, {}, &Path::cost)->last_kept);
   }
 
  private:
-  Bytes room_of(const Path& path) const { return largest_gap(path.blocks, memory_).bytes; }
+  void release_dead(StepId step, Path& path) const {
+    std::erase_if(path.blocks, [&](const Block& block) { return death_[block.buffer] < step; });
+    path.room = largest_gap(path.blocks, memory_).bytes;
+  }
+
+  void place(const Block& block, Path& path) const {
+    insert_block(path.blocks, block);
+    path.room = largest_gap(path.blocks, memory_).bytes;
+  }
 
   void find_candidates() {
     const std::vector<Buffer>& buffers = program_.buffers;
@@ -120,37 +133,34 @@ class Planner {
                            .offset = pins_.of(id).kept_offset});
   }
 
-  /// The cheapest path to each layout that is left when `step` starts.
-  std::vector<Path> survivors(std::size_t frontier, StepId step) const {
+  /// Leaves the cheapest path to each layout that remains when `step` starts.
+  void keep_survivors(StepId step, std::vector<Path>& paths) const {
+    std::ranges::stable_sort(paths, {}, &Path::cost);
     std::vector<Path> next;
-    for (std::size_t index = frontier; index < paths_.size(); ++index) {
-      Path path{static_cast<std::int32_t>(index), paths_[index].cost, paths_[index].blocks};
-      std::erase_if(path.blocks, [&](const Block& block) { return death_[block.buffer] < step; });
-      const auto same = std::ranges::find(next, path.blocks, &Path::blocks);
-      if (same == next.end()) {
-        next.push_back(std::move(path));
-      } else if (path.cost < same->cost) {
-        *same = std::move(path);
-      }
+    next.reserve(3 * paths.size());
+    for (Path& path : paths) {
+      if (path.cost.misfits > paths[0].cost.misfits) break;
+      release_dead(step, path);
+      if (std::ranges::find(next, path.blocks, &Path::blocks) == next.end()) next.push_back(std::move(path));
     }
-    std::ranges::stable_sort(next, {}, &Path::cost);
-    std::erase_if(next, [fewest = next[0].cost.misfits](const Path& path) { return path.cost.misfits > fewest; });
     if (next.size() > kMostLayouts) {
       // The emptiest layout stays, as the one that leaves room for whatever comes.
       const auto rest = std::span(next).subspan(kMostLayouts - 1);
-      std::swap(rest[0], *std::ranges::max_element(rest, {}, [&](const Path& path) { return room_of(path); }));
+      std::swap(rest[0], *std::ranges::max_element(rest, {}, &Path::room));
       next.resize(kMostLayouts);
     }
-    return next;
+    paths = std::move(next);
   }
 
   /// A new tensor stays off chip, or goes as low or as high as it can, so that the free room stays in one piece.
-  void branch(const Candidate& candidate, std::vector<Path>& paths) const {
+  void branch(const Candidate& candidate, std::vector<Path>& paths) {
     const std::size_t before = paths.size();
     for (std::size_t index = 0; index < before; ++index) {
       const auto add_path = [&](Bytes offset) {
         Path path = paths[index];
-        insert_block(path.blocks, {offset, candidate.bytes, candidate.buffer});
+        kept_.push_back({{offset, candidate.bytes, candidate.buffer}, path.last_kept});
+        path.last_kept = static_cast<std::int32_t>(kept_.size()) - 1;
+        place(kept_.back().block, path);
         paths.push_back(std::move(path));
       };
       const std::size_t kept = paths[index].blocks.size();
@@ -174,16 +184,13 @@ class Planner {
     buffer.residence = kept ? Residence::on_chip : inner_[root_[id]] ? Residence::spilled : Residence::off_chip;
   }
 
-  void run_step(StepId id, Path& path) {
+  MappedLayer map_step(StepId id, const Path& path) {
     const Step& step = program_.steps[id];
-    if (!is_tiled(program_, step)) return;
     for (const BufferId input : program_.inputs_of(step)) set_residence(input, path.blocks);
     for (const BufferId output : program_.outputs_of(step)) set_residence(output, path.blocks);
     TiledLayer layer = tiled_layer(program_, step, hardware_);
     if (tallest_[id] > 0) layer = inner_band(layer, tallest_[id]);
-    path.mapped = mapper_.map(layer, room_of(path), pins_.of(id));
-    path.cost.score = path.cost.score + path.mapped.score * static_cast<double>(stages_[id]->bands);
-    if (!path.mapped.fits || !is_sound(path.blocks)) ++path.cost.misfits;
+    return mapper_.map(layer, path.room, pins_.of(id));
   }
 
   /// Only pinned tensors can overlap or lie outside the memory.
@@ -196,31 +203,38 @@ class Planner {
     return end <= memory_.size_bytes;
   }
 
-  void adopt(const Path* last) {
-    std::vector<const Path*> by_step(program_.steps.size());
-    for (std::size_t id = by_step.size(); id-- > 0; last = &paths_[last->parent]) by_step[id] = last;
-    program_.activation_bytes_per_tile.assign(by_step.size(), 0);
-    for (StepId id = 0; id < std::ssize(by_step); ++id) {
-      Step& step = program_.steps[id];
-      const Path& path = *by_step[id];
-      for (const BufferId output : program_.outputs_of(step)) adopt_buffer(step, output, path);
-      Bytes& activations = program_.activation_bytes_per_tile[id];
-      for (const Block& block : path.blocks) activations = checked_add(activations, block.bytes);
-      if (is_tiled(program_, step)) {
-        if (!path.mapped.fits && !job_.options.mapping) refuse(step, path.mapped);
-        step.tiling = path.mapped.tiling;
-        place_tiles(id, path);
-        activations +=
-            path.mapped.buffer_bytes[slot(Operand::inputs)] + path.mapped.buffer_bytes[slot(Operand::outputs)];
-        program_.ledger.book(step.layer, Rule::weights, Account::streamed_parameters, step.parameter_bytes);
-        program_.decisions.push_back({.layer = step.layer,
-                                      .rule = Rule::tiling,
-                                      .choice = Choice::tiled,
-                                      .needed = path.mapped.room_bytes,
-                                      .available = room_of(path)});
+  /// Runs the best path again, and writes it into the program.
+  void adopt(std::int32_t last_kept) {
+    std::vector<std::optional<Block>> blocks(program_.buffers.size());
+    for (; last_kept >= 0; last_kept = kept_[last_kept].earlier)
+      blocks[kept_[last_kept].block.buffer] = kept_[last_kept].block;
+    Path path;
+    auto candidate = candidates_.begin();
+    for (StepId id = 0; id < std::ssize(program_.steps); ++id) {
+      release_dead(id, path);
+      for (; candidate != candidates_.end() && candidate->birth == id; ++candidate) {
+        if (const std::optional<Block>& block = blocks[candidate->buffer]) place(*block, path);
       }
+      const Step& step = program_.steps[id];
+      for (const BufferId output : program_.outputs_of(step)) adopt_buffer(step, output, path);
+      Bytes activations = is_tiled(program_, step) ? adopt_tiling(id, path) : 0;
+      for (const Block& block : path.blocks) activations = checked_add(activations, block.bytes);
+      program_.activation_bytes_per_tile.push_back(activations);
       program_.activation_peak_per_tile = std::max(program_.activation_peak_per_tile, activations);
     }
+  }
+
+  /// Returns the bytes of the step's buffers for inputs and outputs.
+  Bytes adopt_tiling(StepId id, const Path& path) {
+    Step& step = program_.steps[id];
+    const MappedLayer mapped = map_step(id, path);
+    if (!mapped.fits && !job_.options.mapping) refuse(step, mapped);
+    step.tiling = mapped.tiling;
+    place_tiles(id, mapped, path);
+    program_.ledger.book(step.layer, Rule::weights, Account::streamed_parameters, step.parameter_bytes);
+    program_.decisions.push_back(
+        {step.layer, Rule::tiling, Choice::tiled, false, kNoTensor, mapped.room_bytes, path.room});
+    return checked_add(mapped.buffer_bytes[slot(Operand::inputs)], mapped.buffer_bytes[slot(Operand::outputs)]);
   }
 
   void adopt_buffer(const Step& step, BufferId id, const Path& path) {
@@ -250,12 +264,12 @@ class Planner {
   }
 
   /// Gives the buffers of a step's tiles their offsets, the pinned ones first.
-  void place_tiles(StepId id, const Path& path) {
+  void place_tiles(StepId id, const MappedLayer& mapped, const Path& path) {
     std::array<std::vector<Block>, kMostMemories> taken;
     taken[&memory_ - hardware_.memories.data()] = path.blocks;
     for (const bool pinned : {true, false}) {
       for (const Operand operand : kOperands) {
-        const Bytes bytes = path.mapped.buffer_bytes[slot(operand)];
+        const Bytes bytes = mapped.buffer_bytes[slot(operand)];
         const std::optional<Bytes>& given = pins_.of(id).offsets[slot(operand)];
         if (bytes == 0 || given.has_value() != pinned) continue;
         const Memory& memory = hardware_.outer_memory_for(operand);
@@ -294,7 +308,7 @@ class Planner {
   std::vector<StepId> death_;                ///< By root: the last step that needs it or a view of it.
   std::vector<bool> inner_;                  ///< By root: whether only the accelerator makes and reads it.
   std::vector<Candidate> candidates_;
-  std::vector<Path> paths_;
+  std::vector<Kept> kept_;
 };
 
 }  // namespace

@@ -44,6 +44,7 @@ TileCost::TileCost(const TiledLayer& layer, const Hardware& hardware, const Tili
   ways_[slot(tiling.spread[1])] *= hardware.grid.columns;
 
   sides_.fill(1);
+  if (layer.lane_a_group()) sides_[slot(Loop::groups)] = hardware.array.vector_lanes;
   if (const Array& array = hardware.array; layer.on_array) {
     const bool inputs_stay = array.dataflow == Dataflow::input_stationary;
     if (!inputs_stay) sides_[slot(Loop::filters)] = array.columns;
@@ -120,8 +121,9 @@ Pieces TileCost::pieces(const Cuts& cuts, double pixel_folds) const {
 
   const Array& array = hardware_.array;
   if (!layer_.on_array) {
-    const double operations = g->shares * pixel_folds * k->folds * c->folds * layer_.streams[kOut].used;
-    pieces.compute = whole(operations / real(array.vector_lanes));
+    const double operations = g->folds * pixel_folds * k->folds * c->folds;
+    pieces.compute =
+        layer_.lane_a_group() ? operations : whole(operations * layer_.streams[kOut].used / real(array.vector_lanes));
     return pieces;
   }
   // Every fold of every piece pays the overhead, so it adds to the extent that runs in time.

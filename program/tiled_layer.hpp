@@ -25,6 +25,8 @@ struct TiledLayer {
   std::array<Stream, 3> streams;  ///< By operand.
 
   bool weighted() const { return streams[slot(Operand::weights)].used > 0; }
+  /// Depthwise and pooling layers give each vector lane a group; the other vector layers run as one flat stream.
+  bool lane_a_group() const { return !on_array && (weighted() || nest.kernel_taps() > 1); }
   bool operator==(const TiledLayer&) const = default;
 };
 

@@ -133,6 +133,7 @@ class PieceWalk {
     const auto [n, g, p, q, k, c] = shares;
     const Product product{checked_mul(n, p, q), checked_mul(c, layer_.nest.kernel_taps()), k};
     if (layer_.on_array) return checked_mul(g, array_cycles(hardware_.array, product));
+    if (layer_.lane_a_group()) return checked_mul(ceil_div(g, hardware_.array.vector_lanes), product.macs());
     // The lanes run on from one piece into the next.
     double all = static_cast<double>(layer_.nest.kernel_taps());
     for (const Cut& cut : costed_.loop_cuts) all *= cut.shares;
