@@ -48,7 +48,9 @@ class Bench:
         return float(seconds), float(kib) / 1024
 
     def deep_model(self, layers: int) -> str:
-        block = "[{op: depthwise, kernel: 3}, {op: conv, filters: 32}, {op: conv, filters: 32}, {op: add, from: [-3, -1]}]"
+        block = (
+            "[{op: depthwise, kernel: 3}, {op: conv, filters: 32}, {op: conv, filters: 32}, {op: add, from: [-3, -1]}]"
+        )
         text = f"input: 1x64x64x32\nlayers:\n  - {{repeat: {layers // 4}, layers: {block}}}\n"
         (self.folder / f"deep{layers}.yaml").write_text(text)
         return f"deep{layers}.yaml"
@@ -87,7 +89,12 @@ def scaling(bench: Bench, mobilenet: str) -> Iterator[Row]:
     for config, widths in (("coral-usb", "32:1031"), ("systolic-32x32", "32:131")):
         sweeps = [f"sweep {bench.deep_model(layers)} --config {config} --width {widths}" for layers in (200, 2000)]
         shallow, deep = (bench.seconds(sweep, 5) for sweep in sweeps)
-        yield f"time of 2000 layers over 200, on `{config}`", f"{deep / shallow:.1f}×", "at most 12×", deep <= 12 * shallow
+        yield (
+            f"time of 2000 layers over 200, on `{config}`",
+            f"{deep / shallow:.1f}×",
+            "at most 12×",
+            deep <= 12 * shallow,
+        )
 
     one, two = (bench.seconds(f"{plane} 32:1031:20 --jobs {jobs}", 5) for jobs in (1, 2))
     yield "speed of two cores over one, at 50,000 points", f"{one / two:.2f}×", "1.8× or more", one >= 1.8 * two

@@ -25,7 +25,8 @@ std::string totals_table(const Explanation& explanation) {
   const auto add_account = [&](const char* title, Account account, std::string (*format)(std::int64_t)) {
     add(title, before.amounts[account], after.amounts[account], format);
   };
-  add("Compiled file", before.amounts.compiled_file(), after.amounts.compiled_file(), format_bytes);
+  if (explanation.has_files())
+    add("Compiled file", before.amounts.compiled_file(), after.amounts.compiled_file(), format_bytes);
   add_account("Parameters cached on chip", Account::cached_parameters, format_bytes);
   add_account("Parameters streamed", Account::streamed_parameters, format_bytes);
   add_account("Instructions", Account::instructions, format_bytes);
@@ -51,8 +52,8 @@ std::string rules_table(const Explanation& explanation) {
                signed_text(delta[Account::latency_ns], format_time)});
   };
   for (const CauseGroup& group : explanation.groups) {
- if (group.delta != Amounts{}) add(label(group.rule), format_count(std::ssize(group.causes)), group.delta);
-}
+    if (group.delta != Amounts{}) add(label(group.rule), format_count(std::ssize(group.causes)), group.delta);
+  }
   add("total", "", explanation.difference.delta());
   return "\nAll causes; --json has them layer by layer\n" + table.render();
 }
@@ -87,7 +88,9 @@ std::string major_causes_text(const Explanation& explanation, std::size_t layers
     for (const Cause* cause : std::span(group.causes).first(std::min(group.causes.size(), layers))) {
       const CauseSite site = site_of(*cause, explanation);
       const std::string title = layer_title(site.evaluation.graph(), site.layer);
-      text += paragraph(where.empty() || cause->delta == Amounts{} ? title : fmt::format("{}: {}", title, describe(cause->delta)), "     - ");
+      text += paragraph(
+          where.empty() || cause->delta == Amounts{} ? title : fmt::format("{}: {}", title, describe(cause->delta)),
+          "     - ");
       // The rest mostly repeat the first's sentence, but each tensor that spills and each blocker is news.
       if (cause == group.causes.front() || cause->host_operators != 0 || group.rule == Rule::activation_spill) {
         text += paragraph(describe(*cause, explanation), "       ");

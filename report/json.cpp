@@ -26,6 +26,8 @@ Json summary_json(const Summary& summary) {
   json["cycles"] = {{"compute", summary.compute_cycles}, {"total", amounts[Account::cycles]}};
   json["latency_ms"] = {{"first", to_milliseconds(summary.first_latency)},
                         {"steady", to_milliseconds(amounts[Account::latency_ns])}};
+  json["energy_pj"] = summary.energy_pj;
+  json["area_mm2"] = summary.area_mm2;
   json["compiles"] = to_string(summary.compiles);
   return json;
 }

@@ -18,10 +18,15 @@ using PlacedCliff = std::pair<PointId, Cliff>;
 
 std::vector<Metric> page_metrics(const Sweep& sweep) {
   std::vector<Metric> metrics;
-  for (const char* name : {"latency", "compiled_file", "cached_parameters", "streamed_parameters", "instructions",
-                           "spill", "energy", "area", "utilisation", "host_operators"}) {
-    metrics.emplace_back(name, sweep.space);
-  }
+  const auto add = [&](std::initializer_list<std::string_view> names) {
+    for (const std::string_view name : names) metrics.emplace_back(name, sweep.space);
+  };
+  const auto mapping = sweep.space.configs().front().mapping;
+  add({"latency"});
+  if (sweep.space.line_axis() != nullptr && sweep.space.line_axis()->is_extent()) add({"latency_per_element"});
+  if (mapping == MappingPolicy::spatial_split) add({"compiled_file"});
+  add({"energy", "area", "utilisation", "cached_parameters", "streamed_parameters", "instructions", "spill",
+       "host_operators"});
   for (const Goal& goal : sweep.criteria.goals) {
     if (std::ranges::find(metrics, goal.metric.name(), &Metric::name) == metrics.end()) metrics.push_back(goal.metric);
   }

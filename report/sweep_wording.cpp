@@ -87,6 +87,7 @@ std::string describe_point(const Space& space, PointId point, bool with_line_axi
 }
 
 std::string cliff_heading(const Space& space, PointId point, const Cliff& cliff) {
+  if (cliff.layer == kWholeModel) return std::string(label(cliff.rule));
   return fmt::format("{} at {}", label(cliff.rule), layer_title(space.model_of(point).graph(), cliff.layer));
 }
 
@@ -122,10 +123,11 @@ std::string describe_pattern(const Space& space, const Finding& finding) {
   if (finding.pattern) return describe_period(axis, *finding.pattern, span);
   std::string text =
       fmt::format("{}: {} up and {} down", span, format_count(finding.rises), format_count(finding.falls));
-  for (const std::int64_t index : finding.first_rises) {
+  for (const std::int64_t index :
+       std::span(finding.first_rises).first(std::min(finding.first_rises.size(), kListedRises))) {
     text += (index == finding.first_rises.front() ? ". Up at " : ", ") + axis.label(index);
   }
-  return text + (finding.rises > std::ssize(finding.first_rises) ? " and more." : ".");
+  return text + (finding.first_rises.size() > kListedRises ? " and more." : ".");
 }
 
 std::vector<std::string> sweep_notes(const Sweep& sweep, const Digest& digest) {

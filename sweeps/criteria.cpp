@@ -27,6 +27,7 @@ double summarised(const Row& row) {
 constexpr auto kRowMetrics = std::to_array<RowMetric>({
     {"latency", Unit::seconds, [](const Row& row) { return booked<Account::latency_ns>(row) / 1e9; }},
     {"first_latency", Unit::seconds, [](const Row& row) { return summarised<&Summary::first_latency>(row) / 1e9; }},
+    {"latency_per_element", Unit::seconds, [](const Row& row) { return latency_per_element(row) / 1e9; }},
     {"cycles", Unit::none, booked<Account::cycles>},
     {"energy", Unit::picojoules, summarised<&Summary::energy_pj>},
     {"area", Unit::square_millimetres, summarised<&Summary::area_mm2>},

@@ -53,8 +53,7 @@ void Digester::draw(const Row& row) {
 void Digester::rank(const Row& row) {
   const bool by_size = space_.line_axis() != nullptr && space_.line_axis()->is_extent();
   const auto cost = [&](const Row& r) {
-    const auto latency = static_cast<double>(r.summary.amounts[Account::latency_ns]);
-    return by_size ? latency / static_cast<double>(std::max<std::int64_t>(r.input_elements, 1)) : latency;
+    return by_size ? latency_per_element(r) : static_cast<double>(r.summary.amounts[Account::latency_ns]);
   };
   const std::int64_t stretch = row.point % space_.line_length() * kStretches / space_.line_length();
   std::vector<Row>& leaders =

@@ -20,21 +20,23 @@ void add(Amounts& sum, const Amounts& part) {
 /// Makes bytes and time comparable: each as a fraction of the larger side's total.
 class Scale {
  public:
-  Scale(const Amounts& before, const Amounts& after) : before_(before), after_(after) {}
+  explicit Scale(const Explanation& explanation)
+      : before_(explanation.before->evaluation.summary().amounts),
+        after_(explanation.after->evaluation.summary().amounts),
+        has_files_(explanation.has_files()) {}
 
   double fraction(Figure figure, const Amounts& delta) const {
     const std::int64_t whole = std::max({amount_of(figure, before_), amount_of(figure, after_), std::int64_t{1}});
     return std::abs(static_cast<double>(amount_of(figure, delta))) / static_cast<double>(whole);
   }
   double weight(const Amounts& delta) const {
-    return (has_files() ? fraction(Figure::compiled_file, delta) : 0) + fraction(Figure::latency, delta);
+    return (has_files_ ? fraction(Figure::compiled_file, delta) : 0) + fraction(Figure::latency, delta);
   }
-  /// Not every chip has a compiled file, and one that is missing on one side says nothing.
-  bool has_files() const { return before_.compiled_file() > 0 && after_.compiled_file() > 0; }
 
  private:
   Amounts before_;
   Amounts after_;
+  bool has_files_;
 };
 
 /// A decision that all is well does not count.
@@ -46,7 +48,8 @@ std::int64_t layers_ruled(const Program& program, Rule rule) {
 
 std::vector<CauseGroup> group_by_rule(const Explanation& explanation, const Scale& scale) {
   const Difference& difference = explanation.difference;
-  const bool sides_change = explanation.before->evaluation.summary().host_operators != explanation.after->evaluation.summary().host_operators;
+  const bool sides_change =
+      explanation.before->evaluation.summary().host_operators != explanation.after->evaluation.summary().host_operators;
   std::vector<CauseGroup> groups;
   for (const Cause& cause : difference.causes()) {
     auto group = std::ranges::find(groups, cause.rule, &CauseGroup::rule);
@@ -58,7 +61,8 @@ std::vector<CauseGroup> group_by_rule(const Explanation& explanation, const Scal
   for (std::size_t rank = 0; rank < groups.size(); ++rank) {
     CauseGroup& group = groups[rank];
     // A layer where the rule chose otherwise tells more than one of about its weight that only grew.
-    std::ranges::stable_sort(group.causes, std::greater{}, [&](const Cause* c) { return scale.weight(c->delta) * (c->flipped() ? 2 : 1); });
+    std::ranges::stable_sort(group.causes, std::greater{},
+                             [&](const Cause* c) { return scale.weight(c->delta) * (c->flipped() ? 2 : 1); });
     group.layers_before = layers_ruled(explanation.before->evaluation.program, group.rule);
     group.layers_after = layers_ruled(explanation.after->evaluation.program, group.rule);
     const bool blocks = sides_change && group.rule != Rule::after_host_operator &&
@@ -72,22 +76,23 @@ std::vector<CauseGroup> group_by_rule(const Explanation& explanation, const Scal
 std::vector<Movement> find_movements(const Explanation& explanation, const Scale& scale) {
   const Amounts& whole = explanation.difference.delta();
   const std::int64_t more_work = explanation.after->evaluation.sized.macs - explanation.before->evaluation.sized.macs;
-  const bool file_leads = scale.has_files() && scale.fraction(Figure::compiled_file, whole) > scale.fraction(Figure::latency, whole);
+  const bool file_leads =
+      explanation.has_files() && scale.fraction(Figure::compiled_file, whole) > scale.fraction(Figure::latency, whole);
   const Figure headline = file_leads ? Figure::compiled_file : Figure::latency;
   std::vector<Movement> movements;
   for (const Figure figure : kFigures) {
     const std::int64_t change = amount_of(figure, whole);
-    if (!scale.has_files() && figure != Figure::latency && figure != Figure::spill) continue;
+    if (!explanation.has_files() && figure != Figure::latency && figure != Figure::spill) continue;
     if (change == 0 || (figure != headline && scale.fraction(figure, whole) < kMarkedMovement)) continue;
     const auto along = [&](const Amounts& delta) { return amount_of(figure, delta) * (change < 0 ? -1 : 1); };
     const auto& groups = explanation.groups;
     const auto group = std::ranges::max_element(groups, {}, [&](const CauseGroup& g) { return along(g.delta); });
-    const Movement movement{figure, 
+    const Movement movement{figure,
                             std::ranges::max(group->causes, {}, [&](const Cause* c) { return along(c->delta); }),
                             more_work != 0 && (more_work < 0) != (change < 0)};
     movements.insert(figure == headline ? movements.begin() : movements.end(), movement);
   }
-  std::ranges::stable_partition(movements, &Movement::against_work);
+  std::stable_partition(movements.begin(), movements.end(), [](const Movement& m) { return m.against_work; });
   return movements;
 }
 
@@ -187,7 +192,7 @@ Explanation explain(std::shared_ptr<const ExplainedPoint> before, std::shared_pt
                     std::vector<PairedFlag> flags) {
   Explanation result{std::move(flags), std::move(before), std::move(after)};
   result.difference.compute(result.before->evaluation, result.after->evaluation);
-  const Scale scale(result.before->evaluation.summary().amounts, result.after->evaluation.summary().amounts);
+  const Scale scale(result);
   result.groups = group_by_rule(result, scale);
   result.movements = find_movements(result, scale);
   promote_groups(result);

@@ -31,9 +31,9 @@ struct CauseGroup {
   Rule rule{};
   Amounts delta;
   std::vector<const Cause*> causes;  ///< Weightiest first.
-  std::int64_t layers_before = 0;  ///< At how many layers the rule applied.
+  std::int64_t layers_before = 0;    ///< At how many layers the rule applied.
   std::int64_t layers_after = 0;
-  bool major = false;                ///< Whether it deserves its own paragraph.
+  bool major = false;  ///< Whether it deserves its own paragraph.
 };
 
 /// A figure that moved markedly, and the rule and the layer that moved it furthest.
@@ -61,6 +61,12 @@ struct Explanation {
   std::vector<CauseGroup> groups;   ///< Those behind the movements first, then by weight.
   std::vector<Movement> movements;  ///< What runs against the arithmetic first, then the headline.
   std::vector<KnockOn> knock_ons;
+
+  /// Whether both sides are compiled by a vendor to a file, whose size then matters beside the latency.
+  bool has_files() const {
+    return before->hardware.mapping == MappingPolicy::spatial_split &&
+           after->hardware.mapping == MappingPolicy::spatial_split;
+  }
 };
 
 Explanation explain(std::shared_ptr<const ExplainedPoint> before, std::shared_ptr<const ExplainedPoint> after,

@@ -6,7 +6,6 @@
 namespace ledge {
 namespace {
 
-constexpr std::size_t kListedRises = 6;
 constexpr std::int64_t kFewestRepeats = 4;  // Any two cliffs are a period apart, and three often are by chance.
 
 /// Whether one layer causes the cliff alone. Other rules strike many at once, and the worst hit changes with the size.
@@ -42,8 +41,10 @@ void FindingCollector::add(PointId point, const Cliff& cliff) {
   finding.highest = std::max(finding.highest, index);
   ++(cliff.rises() ? finding.rises : finding.falls);
   std::vector<std::int64_t>& listed = finding.first_rises;
-  if (cliff.rises() && listed.size() < kListedRises && (listed.empty() || index > listed.back()))
-    listed.push_back(index);
+  if (cliff.rises() && !std::ranges::binary_search(listed, index)) {
+    listed.insert(std::ranges::lower_bound(listed, index), index);
+    listed.resize(std::min(listed.size(), kListedRises + 1));
+  }
 
   const Axis& axis = *space_.line_axis();
   if (!axis.is_extent()) return;

@@ -18,6 +18,8 @@ struct Pattern {
   bool unbroken = false;    ///< Every period from the first cliff to the last has its cliffs.
 };
 
+inline constexpr std::size_t kListedRises = 6;
+
 /// The cliffs of one model on one config that have one cause.
 struct Finding {
   PointId largest_at = 0;  ///< The point after the severest cliff.
@@ -26,7 +28,7 @@ struct Finding {
   std::int64_t falls = 0;
   std::int64_t lowest = 0;  ///< Indices on the line axis, of the points after the cliffs.
   std::int64_t highest = 0;
-  std::vector<std::int64_t> first_rises;  ///< A few, likewise.
+  std::vector<std::int64_t> first_rises;  ///< The lowest few, likewise; one more than are listed, if there are more.
   std::optional<Pattern> pattern;
 };
 

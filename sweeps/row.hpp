@@ -22,6 +22,12 @@ struct Row : RowFigures {
   bool works() const { return error.empty(); }
 };
 
+/// Nanoseconds for each element of the input: what a size costs for what it shows the model.
+inline double latency_per_element(const Row& row) {
+  return static_cast<double>(row.summary.amounts[Account::latency_ns]) /
+         static_cast<double>(std::max<std::int64_t>(row.input_elements, 1));
+}
+
 /// The points from `first` up to, but without, `end`.
 struct PointRange {
   PointId first = 0;

@@ -93,8 +93,12 @@ function drawLine(sweep, start, parent, onCliff) {
   return pair[0];
 }
 
+const HEAT_STOPS = [[66, 18, 96], [52, 84, 150], [30, 148, 144], [104, 200, 96], [250, 228, 48]];
+
 function heatColour(share) {
-  return `hsl(${265 - 210 * share} ${55 + 30 * share}% ${24 + 40 * share}%)`;
+  const position = share * (HEAT_STOPS.length - 1);
+  const stop = Math.min(Math.floor(position), HEAT_STOPS.length - 2);
+  return [...HEAT_STOPS[stop].map((from, part) => from + (HEAT_STOPS[stop + 1][part] - from) * (position - stop)), 255];
 }
 
 /** The last two axes, through the point `start`. */
@@ -106,13 +110,15 @@ function drawHeatMap(sweep, start, metric, parent, onPoint) {
   const high = values.reduce((most, value) => Math.max(most, value ?? most), 0);
   const picture = element("canvas", { width: Math.min(columns.count, 4096), height: Math.min(rows.count, 4096) });
   const brush = picture.getContext("2d");
-  const shades = Array.from({ length: 65 }, (_, step) => heatColour(step / 64));
+  const pixels = brush.createImageData(picture.width, picture.height);
+  const shades = Array.from({ length: 256 }, (_, step) => heatColour(step / 255));
   values.forEach((value, cell) => {
     if (value === null) return;
-    brush.fillStyle = shades[Math.round(64 * (high > low ? (value - low) / (high - low) : 0))];
-    brush.fillRect(Math.floor(((cell % columns.count) * picture.width) / columns.count),
-      picture.height - 1 - Math.floor((Math.floor(cell / columns.count) * picture.height) / rows.count), 1, 1);
+    const x = Math.floor(((cell % columns.count) * picture.width) / columns.count);
+    const y = picture.height - 1 - Math.floor((Math.floor(cell / columns.count) * picture.height) / rows.count);
+    pixels.data.set(shades[Math.round(high > low ? (255 * (value - low)) / (high - low) : 0)], 4 * (y * picture.width + x));
   });
+  brush.putImageData(pixels, 0, 0);
   const paint = painter((chart, ctx) => {
     const [left, right] = [-0.5, columns.count - 0.5].map((x) => chart.valToPos(x, "x", true));
     const [bottom, top] = [-0.5, rows.count - 0.5].map((y) => chart.valToPos(y, "y", true));
@@ -186,8 +192,9 @@ function drawPareto(sweep, parent) {
 }
 
 function drawPoints(sweep, title, points, parent) {
-  const metrics = sweep.metrics.filter((metric) =>
-    !sweep.axes.some((axis) => axis.name === metric.name) && points.some((point) => sweep.value(metric, point)));
+  const varies = (metric) => points.some((point) => sweep.value(metric, point) !== sweep.value(metric, points[0]));
+  const metrics = sweep.metrics.filter((metric, index) =>
+    !sweep.axes.some((axis) => axis.name === metric.name) && (index === 0 || points.length === 1 || varies(metric)));
   const columns = [...sweep.axes.map((axis) => [axis.name, axis.numeric ? "count" : "text"]), ...metrics.map((metric) => [words(metric.name), metric.unit])];
   const rows = points.map((point) =>
     [...sweep.axes.map((axis) => axis.values[sweep.index(axis, point)]), ...metrics.map((metric) => sweep.value(metric, point))]);
