@@ -87,7 +87,10 @@ class Sram final : public Target {
  public:
   /// `copies` tiles each have one, and share an access evenly.
   Sram(const sc_core::sc_module_name& name, const Memory& memory, std::int64_t copies)
-      : Target(name), word_bytes_(memory.port_bytes * copies), ports_(memory.ports), next_slot_(memory.banks) {}
+      : Target(name),
+        word_bytes_(checked_mul(memory.port_bytes, copies)),
+        ports_(memory.ports),
+        next_slot_(memory.banks) {}
 
   bool limits() const { return word_bytes_ > 0; }
 

@@ -35,9 +35,8 @@ void expect_agreement(const Model& model, const Hardware& hardware) {
   Estimate events;
   simulate(analytic.program, hardware, Engine::systemc, events);
   EXPECT_EQ(events.compute_cycles, analytic.estimate.compute_cycles);
-  const auto cycles =
-      static_cast<double>(analytic.estimate.total_cycles() - stalled(analytic.estimate, StallCause::bank_conflict));
-  EXPECT_NEAR(events.total_cycles() - stalled(events, StallCause::bank_conflict), cycles, 0.03 * cycles);
+  const auto cycles = static_cast<double>(analytic.estimate.total_cycles());
+  EXPECT_NEAR(events.total_cycles(), cycles, 0.03 * cycles);
 }
 
 TEST(Engines, AgreeOnTheExamplesWhereNothingContends) {
@@ -90,6 +89,8 @@ TEST(SystemC, FindsABankConflictThatMoreBanksRemove) {
   const Accesses& accesses = conflicted.estimate.layers[0].accesses;
   EXPECT_GE(conflicted.estimate.total_cycles(), (accesses.sram_input_reads + accesses.sram_weight_reads) / 16);
   EXPECT_GT(stalled(conflicted.estimate, StallCause::bank_conflict), conflicted.estimate.compute_cycles / 2);
+  const Cycles closed_form = run(one_layer(), one_bank, Engine::analytic).estimate.total_cycles();
+  EXPECT_NEAR(conflicted.estimate.total_cycles(), closed_form, 0.1 * closed_form);
   EXPECT_EQ(stalled(run(one_layer(), with_banks(64)).estimate, StallCause::bank_conflict), 0);
 }
 
