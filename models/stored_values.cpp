@@ -21,7 +21,7 @@ void append(std::string_view bytes, std::vector<Value>& values) {
 }  // namespace
 
 void read_stored_values(std::string_view bytes, Tensor& tensor) {
-  if (tensor.scales > 0 || std::ssize(bytes) > kMostValues * element_bytes(tensor.type)) return;
+  if (tensor.scales > 1 || std::ssize(bytes) > kMostValues * element_bytes(tensor.type)) return;
   if (tensor.type == DataType::int32) append<std::int32_t>(bytes, tensor.values);
   if (tensor.type == DataType::int64) append<std::int64_t>(bytes, tensor.values);
   if (tensor.type == DataType::float32) append<float>(bytes, tensor.fractions);

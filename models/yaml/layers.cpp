@@ -104,9 +104,29 @@ void convolution(YamlLayer& l) {
 }
 
 void dense(YamlLayer& l) {
-  const std::int64_t units = count(l.node.at("units"));
   l.op.attributes.keep_dims = input_shape(l).rank() > 2;
+  if (l.op.inputs.size() == 2 && l.node.find("units") == nullptr) return read_activation(l);
+  if (l.op.inputs.size() > 1) throw InputError("give one layer and units, or the values and the weights in from");
+  const std::int64_t units = count(l.node.at("units"));
   add_parameters(l, {units, input_shape(l).inner(0)}, units, false);
+}
+
+/// TFLite's operands: weights for the input and for the state at each gate, no peepholes, and a bias at each gate.
+void lstm(YamlLayer& l) {
+  constexpr int kGates = 4;
+  constexpr int kPeepholes = 3;
+  const std::int64_t units = count(l.node.at("units"));
+  const Tensor input = l.builder.tensor(l.op.inputs[0]);
+  const auto add_gates = [&](std::string_view part, const Shape& shape, DataType type) {
+    for (int gate = 0; gate < kGates; ++gate) {
+      l.op.inputs.push_back(
+          l.builder.add_weights(fmt::format("{}/{}_{}", l.op.name, part, gate), shape, type, input.scales));
+    }
+  };
+  add_gates("input_weights", {units, input.shape.inner(0)}, input.type);
+  add_gates("state_weights", {units, units}, input.type);
+  l.op.inputs.insert(l.op.inputs.end(), kPeepholes, kNoTensor);
+  add_gates("bias", {units}, input.scales > 0 ? DataType::int32 : input.type);
 }
 
 void pool(YamlLayer& l) {
@@ -219,7 +239,8 @@ constexpr auto kForms = std::to_array<Form>({
     {"conv", OpKind::conv_2d, convolution, kConvolutionKeys},
     {"transposed_conv", OpKind::transpose_conv, convolution, kConvolutionKeys},
     {"depthwise", OpKind::depthwise_conv_2d, convolution, "multiplier kernel stride dilation padding bias activation"},
-    {"dense", OpKind::fully_connected, dense, "units bias activation"},
+    {"dense", OpKind::fully_connected, dense, "units bias activation", true},
+    {"lstm", OpKind::unidirectional_sequence_lstm, lstm, "units"},
     {"matmul", OpKind::batch_matmul, arithmetic, "constant transpose_a transpose_b", true},
     {"max_pool", OpKind::max_pool_2d, pool, kPoolKeys},
     {"average_pool", OpKind::average_pool_2d, pool, kPoolKeys},
