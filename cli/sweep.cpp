@@ -17,11 +17,11 @@ struct SweepFlags {
   bool json = false;
 };
 
-/// While one lives, Ctrl-C or a scheduler's SIGTERM asks the sweep to stop, and a second one ends the process.
+/// While one lives, Ctrl-C or a scheduler's SIGTERM asks the sweep to stop, and a third one ends the process.
 class Interrupts {
  public:
   Interrupts() {
-    received_ = false;
+    received_ = 0;
     on_interrupt_ = std::signal(SIGINT, receive);
     on_terminate_ = std::signal(SIGTERM, receive);
   }
@@ -31,15 +31,15 @@ class Interrupts {
     std::signal(SIGTERM, on_terminate_);
   }
 
-  static bool received() { return received_; }
+  static bool received() { return received_ > 0; }
 
  private:
   static void receive(int signal) {
-    received_ = true;
-    std::signal(signal, SIG_DFL);
+    // `timeout` and the like send one to the process and one to its group, so two may still be one request.
+    std::signal(signal, ++received_ < 2 ? receive : SIG_DFL);
   }
 
-  static inline std::atomic<bool> received_;
+  static inline std::atomic<int> received_;
   void (*on_interrupt_)(int);
   void (*on_terminate_)(int);
 };
