@@ -91,6 +91,21 @@ Json sizes_json(const SizeAdvice& sizes, const Graph& graph) {
 
 }  // namespace
 
+std::string cache_orders_json(std::span<const CacheOrder> orders, const Request& request) {
+  Json json = new_document();
+  for (const CacheOrder& order : orders) {
+    Json& item = json["orders"].emplace_back();
+    item["busy"] = order.busy_seconds;
+    item["command"] = compiler_command(order, request);
+    for (std::size_t i = 0; i < order.models.size(); ++i) {
+      Json& model = item["models"].emplace_back();
+      model["model"] = request.models[order.models[i]];
+      model.update(summary_json(order.summaries[i]));
+    }
+  }
+  return to_text(json);
+}
+
 std::string advice_json(const Advice& advice) {
   const Evaluation& baseline = advice.baseline->evaluation;
   Json json = new_document();

@@ -178,6 +178,22 @@ std::string blocker_items(const Diagnosis& diagnosis, const Evaluation& evaluati
   return text;
 }
 
+std::string cache_orders_text(std::span<const CacheOrder> orders, const Request& request) {
+  constexpr std::size_t kListedOrders = 6;
+  Table table("rlrrr");
+  table.add({"busy", "model", "cached", "streamed", "latency"});
+  for (const CacheOrder& order : orders.first(std::min(orders.size(), kListedOrders))) {
+    for (std::size_t i = 0; i < order.models.size(); ++i) {
+      const Amounts& amounts = order.summaries[i].amounts;
+      table.add({i == 0 ? fmt::format("{:.1f}%", 100 * order.busy_seconds) : "",
+                 short_name(request.models[order.models[i]]), format_bytes(amounts[Account::cached_parameters]),
+                 format_bytes(amounts[Account::streamed_parameters]), format_time(amounts[Account::latency_ns])});
+    }
+  }
+  return "Orders for co-compiling, best first, by the share of each second that their calls take\n" + table.render() +
+         '\n' + command_line(compiler_command(orders.front(), request), "  ");
+}
+
 std::string advice_text(const Advice& advice) {
   const Evaluation& baseline = advice.baseline->evaluation;
   std::string text = evaluation_title(baseline) + '\n';

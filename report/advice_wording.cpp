@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <filesystem>
 
 #include "report/advice.hpp"
 #include "report/table.hpp"
@@ -13,16 +14,19 @@ std::string shell_word(std::string_view text) {
   return "'" + replace_all(text, "'", R"('\'')") + "'";
 }
 
+/// A model in another format is named for the file that it would be converted to.
+std::string model_word(std::filesystem::path model) {
+  if (!same_name(model.extension().string(), ".tflite")) model = model.filename().replace_extension(".tflite");
+  return shell_word((model.string().starts_with('-') ? "./" : "") + model.string());
+}
+
 std::string command_for(const Advice& advice, bool multiple_subgraphs, std::span<const TensorId> cut) {
   const Evaluation& baseline = advice.baseline->evaluation;
   if (baseline.hardware->mapping != MappingPolicy::spatial_split) return "";
   std::vector<std::string_view> names(advice.options.cut.begin(), advice.options.cut.end());
   for (const TensorId tensor : cut) names.emplace_back(baseline.graph().tensors[tensor].name);
-  std::string model = baseline.graph().name;
-  if (!to_lower(model).ends_with(".tflite")) model = "model.tflite";
-  if (model.starts_with('-')) model = "./" + model;
   return fmt::format("edgetpu_compiler -s{}{} {}", multiple_subgraphs || advice.options.multiple_subgraphs ? " -a" : "",
-                     names.empty() ? "" : " -i " + shell_word(join(names, ",")), shell_word(model));
+                     names.empty() ? "" : " -i " + shell_word(join(names, ",")), model_word(baseline.graph().name));
 }
 
 /// "RESHAPE 'flatten' and 2 more".
@@ -77,7 +81,7 @@ std::string describe(const Change& change, const Evaluation& baseline) {
       return fmt::format("Replace {} with global average pooling, so that the next layer reads {} values and not {}.",
                          where, format_count(change.to), format_count(change.from));
     case ChangeKind::pool_in_stages:
-      return fmt::format("Put a {1}x{1} average pooling before {0}; the mean stays the same.", where, change.to);
+      return fmt::format("Put an average pooling of {1}x{1} before {0}; the mean stays the same.", where, change.to);
     case ChangeKind::spell_out_activation:
       return fmt::format("Write {}, at {}. Check that the converter does not fuse it back.",
                          spelled_out(change, baseline.graph()), where);
@@ -160,6 +164,12 @@ std::string_view remedy(const Blocker& blocker, const Graph& graph) {
 std::string compiler_command(const Change& change, const Advice& advice) {
   if (change.kind != ChangeKind::cut && change.kind != ChangeKind::multiple_subgraphs) return "";
   return command_for(advice, change.kind == ChangeKind::multiple_subgraphs, change.cut);
+}
+
+std::string compiler_command(const CacheOrder& order, const Request& request) {
+  std::string command = request.multiple_subgraphs ? "edgetpu_compiler -s -a" : "edgetpu_compiler -s";
+  for (const std::size_t index : order.models) command += ' ' + model_word(request.models[index]);
+  return command;
 }
 
 std::string compiler_command(const LargestPart& part, const Advice& advice) {

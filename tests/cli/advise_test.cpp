@@ -53,7 +53,7 @@ TEST(Advise, QuotesNamesForTheShell) {
                                           "input: 1x26x26x3\nlayers:\n  - {op: conv, filters: 30, name: \"it's;$x\"}\n"
                                           "  - {op: flatten}\n  - {op: dense, units: 2}\n");
   EXPECT_EQ(change(run_json({"advise", model}), "cut")["command"],
-            R"(edgetpu_compiler -s -i 'it'\''s;$x' model.tflite)");
+            R"(edgetpu_compiler -s -i 'it'\''s;$x' names.tflite)");
 }
 
 TEST(Advise, RefusesFlagsThatDoNotFit) {
@@ -65,6 +65,7 @@ TEST(Advise, RefusesFlagsThatDoNotFit) {
   };
   EXPECT_THAT(refusal({"small_cnn", "--width", "8:16", "--height", "8:16"}), HasSubstr("varies one of"));
   EXPECT_THAT(refusal({"small_cnn", "--width", "1:2000000"}), HasSubstr("at most 100,000"));
+  EXPECT_THAT(refusal({"small_cnn", "unet", "--rates", "30"}), HasSubstr("each of the 2 models"));
   EXPECT_THAT(refusal({"small_cnn", "--near", "0"}), HasSubstr("--near 0"));
   EXPECT_THAT(refusal({"small_cnn", "--size", "8:16", "--width", "9"}), HasSubstr("--size sets both"));
 }
