@@ -23,14 +23,13 @@ std::string_view figure_words(Figure figure) {
 /// For a cost that was booked at a layer where its rule recorded no decision.
 std::string describe_charge(const Cause& cause, const Explanation& explanation) {
   const CauseSite site = site_of(cause, explanation);
-  for (const auto& side : {explanation.before, explanation.after}) {
-    const std::vector<Decision>& decisions = side->evaluation.program.decisions;
-    if (std::ranges::find(decisions, cause.rule, &Decision::rule) != decisions.end()) {
-      return fmt::format("This layer's share of the cost of '{}', which was decided at another layer.",
-                         label(cause.rule));
-    }
-  }
-  return describe(Decision{.layer = site.layer, .rule = cause.rule}, site.evaluation.sized);
+  const auto words = [&](std::int64_t number) {
+    return describe(Decision{.layer = site.layer, .rule = cause.rule, .needed = number, .available = number},
+                    site.evaluation.sized);
+  };
+  // A sentence that quotes numbers needs the decision that compared them.
+  if (words(0) == words(1)) return words(0);
+  return fmt::format("This layer's share of the cost of '{}'.", label(cause.rule));
 }
 
 }  // namespace
@@ -76,9 +75,10 @@ std::string describe(const Movement& movement, const Explanation& explanation) {
   if (movement.against_work) text += fmt::format(", although there is {} arithmetic", after > before ? "less" : "more");
   const CauseGroup& group = *std::ranges::find(explanation.groups, movement.cause->rule, &CauseGroup::rule);
   const CauseSite site = site_of(*movement.cause, explanation);
-  text += fmt::format(". The main cause is '{}' ({}), {} {}.", label(group.rule),
-                      signed_text(amount_of(movement.figure, group.delta), format),
-                      group.causes.size() == 1 ? "at" : "most of all at", layer_title(site.evaluation.graph(), site.layer));
+  text +=
+      fmt::format(". The main cause is '{}' ({}), {} {}.", label(group.rule),
+                  signed_text(amount_of(movement.figure, group.delta), format),
+                  group.causes.size() == 1 ? "at" : "most of all at", layer_title(site.evaluation.graph(), site.layer));
   const Decision* const decision = after > before ? movement.cause->after : movement.cause->before;
   if (movement.figure == Figure::spill && decision != nullptr && decision->tensor != kNoTensor) {
     const Evaluation& side = (after > before ? explanation.after : explanation.before)->evaluation;

@@ -48,7 +48,7 @@ std::string charts(const Space& space, const Digest& digest) {
 }
 
 std::string findings_section(const Space& space, const Digest& digest) {
-  if (space.line_axis() == nullptr) return "";
+  if (space.line_axis() == nullptr || digest.points - digest.errors.count < 2) return "";
   if (digest.findings.empty()) return fmt::format("\nNo cliffs along {}.\n", space.line_axis()->name());
   std::string text =
       fmt::format("\n{} with {}\n", counted(digest.cliffs, "cliff"), counted(std::ssize(digest.findings), "cause"));

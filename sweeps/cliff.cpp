@@ -86,7 +86,8 @@ std::optional<Cliff> find_cliff(const Neighbour& before, const Neighbour& after,
   std::array<Cliff, kCliffMetricNames.size()> candidates;
   for (std::size_t index = 0; index < candidates.size(); ++index) {
     const auto metric = static_cast<CliffMetric>(index);
-    candidates[index] = {.metric = metric, .before = value_of(metric, before.summary), .after = value_of(metric, after.summary)};
+    candidates[index] = {
+        .metric = metric, .before = value_of(metric, before.summary), .after = value_of(metric, after.summary)};
   }
   Cliff& file = candidates[static_cast<std::size_t>(CliffMetric::compiled_file)];
   Cliff& latency = candidates[static_cast<std::size_t>(CliffMetric::latency)];
@@ -105,6 +106,9 @@ std::optional<Cliff> find_cliff(const Neighbour& before, const Neighbour& after,
     const Cause* const cause =
         counted ? scratch.leading_placement() : blame(metric, scratch, cliff.before == 0 || cliff.after == 0);
     if (cause == nullptr) continue;
+    // What was off chip already, and only grew, has had its cliff.
+    const bool off_chip = metric == CliffMetric::streamed_parameters || metric == CliffMetric::spill;
+    if (off_chip && cliff.before != 0 && cliff.after != 0 && !cause->flipped()) continue;
     cliff.layer = cause->after_layer;
     cliff.rule = cause->rule;
     return cliff;

@@ -14,7 +14,7 @@ enum class CliffMetric : std::uint8_t { host_operators, compiled_file, latency, 
 inline constexpr std::array<std::string_view, 6> kCliffMetricNames{"host_operators",      "compiled_file", "latency",
                                                                    "streamed_parameters", "spill",         "compiles"};
 
-/// How far a figure must jump, beyond the growth of the input, to be a cliff.
+/// How far a figure must jump, beyond the growth of the input and its arithmetic, to be a cliff.
 inline constexpr double kCliffRatio = 1.15;
 
 /// In operators, bytes or nanoseconds; `compiles` is 0 for likely, 1 for at risk and 2 for fails.

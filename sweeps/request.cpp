@@ -34,12 +34,22 @@ std::int64_t parse_extent(std::string_view flag, std::string_view text) {
 }
 
 std::vector<std::string> Request::config_names() const {
-  return configs.empty() ? std::vector{std::string(kDefaultConfig)} : configs;
+  if (configs.empty()) return {std::string(kDefaultConfig)};
+  std::vector<std::string> names;
+  for (const std::string& config : configs) {
+    // A path may hold a comma; a list of presets holds no dot or slash.
+    for (const std::string_view name : split(config, config.find_first_of("./\\") == std::string::npos ? "," : ""))
+      names.emplace_back(name);
+  }
+  return names;
 }
 
 std::vector<std::string> Request::all_settings() const {
   std::vector<std::string> all = settings;
-  if (!clock.empty()) all.push_back(fmt::format("clock={}", clock_frequency(clock)));
+  if (clock.empty()) return all;
+  std::vector<std::string_view> clocks = split(clock, ",");
+  for (std::string_view& each : clocks) each = clock_frequency(each);
+  all.push_back("clock=" + join(clocks, ","));
   return all;
 }
 

@@ -85,10 +85,11 @@ RequestPair split_request(const Request& request) {
                           &Request::heights, &Request::sizes, &Request::batches, &Request::dims}) {
     (common.*list).clear();
   }
+  common.clock.clear();
   RequestPair pair{common, common};
   deal("model", request.models, &Request::models, pair);
-  deal("config", request.configs, &Request::configs, pair);
-  for (const std::string& setting : request.settings) deal_setting(setting, pair);
+  deal("config", request.config_names(), &Request::configs, pair);
+  for (const std::string& setting : request.all_settings()) deal_setting(setting, pair);
   for (const SizeFlag& flag : kExtentFlags) deal(flag.name, at_commas(request.*flag.list), flag.list, pair);
   for (const SizeFlag& flag : kNamedFlags) deal_by_name(flag, request.*flag.list, pair);
   if (pair.flags.empty()) pair_with_stored_model(pair);

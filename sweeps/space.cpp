@@ -12,6 +12,15 @@ Setting setting_of(const Axis& axis, std::int64_t index) {
   return parse_setting(axis.name() + '=' + axis.label(index));
 }
 
+void check_cut(const Graph& graph, const std::string& name) {
+  if (std::ranges::count(graph.tensors, name, &Tensor::name) +
+          std::ranges::count(graph.operators, name, &Operator::name) >
+      0)
+    return;
+  throw InputError("{}: --cut names '{}', which is no tensor or layer; `estimate --json` lists the layers", graph.name,
+                   name);
+}
+
 }  // namespace
 
 Space::Space(const Request& request) : inputs_(request.inputs), options_(request.run_options()) {
@@ -32,7 +41,10 @@ Space::Space(const Request& request) : inputs_(request.inputs), options_(request
   for (const std::string& model : request.models) models_.push_back(load_model(model, request.reading));
   SizeRequest first;
   size_at(0, first);
-  for (const Model& model : models_) model.input_shapes(first);
+  for (const Model& model : models_) {
+    model.input_shapes(first);
+    for (const std::string& name : options_.compile.cut) check_cut(model.graph(), name);
+  }
 }
 
 void Space::add_axes(const Request& request) {

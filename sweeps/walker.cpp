@@ -15,7 +15,9 @@ double trend_between(const RowFigures& before, const RowFigures& after, const Ax
   const auto growth = [](std::int64_t from, std::int64_t to) {
     return static_cast<double>(to) / static_cast<double>(std::max<std::int64_t>(from, 1));
   };
-  return std::max(growth(before.input_elements, after.input_elements), 1.0);
+  // Strides round feature maps up, so the arithmetic may grow by more than the input does.
+  return std::max(
+      {growth(before.input_elements, after.input_elements), growth(before.summary.macs, after.summary.macs), 1.0});
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ void expect_causes_add_up(const json& difference) {
 TEST(Explain, NamesTheLayerAndTheRuleOfTheStandInsCliff) {
   const json result = run_json({"explain", "text_reader", "--width", "800", "801"});
   const json& cause = result["causes"][0];
-  EXPECT_EQ(json::array({cause["layer"], cause["op"], cause["rule"]}), json::array({"flatten", "RESHAPE", "relayout_matrix"}));
+  EXPECT_EQ(json::array({cause["layer"], cause["op"], cause["rule"]}),
+            json::array({"flatten", "RESHAPE", "relayout_matrix"}));
   EXPECT_EQ(result["delta"]["compiled_file"], result["after"]["bytes"]["compiled_file"].get<std::int64_t>() -
                                                   result["before"]["bytes"]["compiled_file"].get<std::int64_t>());
   EXPECT_FALSE(result["after"]["activation_peak"]["tensors"].empty());
@@ -43,6 +44,8 @@ TEST(Explain, CausesAddUpForEveryKindOfPair) {
   for (const Arguments& pair : {Arguments{"unet", "--height", "128", "512"},
                                 {"unet", "--input", "1x64x64x3", "1x72x64x3"},
                                 {"unet", "small_cnn"},
+                                {"unet", "--clock", "std,max"},
+                                {"unet", "--config", "coral-usb,coral-pcie"},
                                 {"resnet50", "--config", "coral-usb", "systolic-32x32"},
                                 {"resnet50", "--set", "clock=250MHz,500MHz"},
                                 {"small_cnn", "--size", "32", "48", "--engine", "systemc"}}) {

@@ -67,6 +67,7 @@ TEST(Space, RefusesAtOnceWhatWouldSpoilTheSweep) {
   EXPECT_THAT(open({.settings = {"array.rows=4,many"}}), refuses("many"));
   EXPECT_THAT(open({.settings = {"array.rows=4", "array.rows=8"}}), refuses("twice"));
   EXPECT_THAT(open({.widths = {"1:1000000"}, .heights = {"1:1000000"}}), refuses("100,000,000"));
+  EXPECT_THAT(open({.cut = {"nowhere"}}), refuses("--cut", "nowhere"));
   EXPECT_THAT(open({.widths = {"8"}, .sizes = {"8"}}), refuses("--size"));
 }
 
@@ -80,7 +81,8 @@ where: latency < 5 ms
 )");
   const SweepRequest sweep = with_plan({.request = {.settings = {"clock=2GHz"}, .heights = {"96"}}}, file);
   EXPECT_THAT(sweep.request.models, ElementsAre("unet", "plans/nets/a.tflite"));
-  EXPECT_THAT(sweep.request.settings, ElementsAre("array.rows=8,16", "memories.a.holds=[inputs,weights]", "clock=2GHz"));
+  EXPECT_THAT(sweep.request.settings,
+              ElementsAre("array.rows=8,16", "memories.a.holds=[inputs,weights]", "clock=2GHz"));
   EXPECT_THAT(sweep.request.widths, ElementsAre("32:64:8"));
   EXPECT_THAT(sweep.request.heights, ElementsAre("96"));
   EXPECT_THAT(sweep.where, ElementsAre("latency < 5 ms"));
@@ -129,10 +131,12 @@ TEST(Pareto, EqualsTheFrontFoundByComparingEveryPair) {
   std::vector<Row> rows;
   for (PointId point = 0; point < 2500; ++point) {
     const auto latency = static_cast<Nanoseconds>(random() % 200);
-    rows.push_back(row_with(point, latency, static_cast<double>(200 - latency + random() % 30), static_cast<double>(random() % 9)));
+    rows.push_back(row_with(point, latency, static_cast<double>(200 - latency + random() % 30),
+                            static_cast<double>(random() % 9)));
   }
   for (const bool three : {false, true}) {
-    ParetoFront front(Criteria({}, std::vector<std::string>{three ? "latency,energy,utilisation" : "latency,energy"}, space).goals);
+    ParetoFront front(
+        Criteria({}, std::vector<std::string>{three ? "latency,energy,utilisation" : "latency,energy"}, space).goals);
     std::vector<PointId> expected;
     for (const Row& row : rows) {
       front.add(row, 0);
@@ -141,7 +145,8 @@ TEST(Pareto, EqualsTheFrontFoundByComparingEveryPair) {
         const Summary& b = row.summary;
         if (a.energy_pj > b.energy_pj || a.amounts[Account::latency_ns] > b.amounts[Account::latency_ns]) return false;
         if (three && a.utilisation < b.utilisation) return false;
-        const bool ties = a.energy_pj == b.energy_pj && a.amounts == b.amounts && (!three || a.utilisation == b.utilisation);
+        const bool ties =
+            a.energy_pj == b.energy_pj && a.amounts == b.amounts && (!three || a.utilisation == b.utilisation);
         return !ties || rival.point < row.point;
       };
       if (std::ranges::none_of(rows, beats)) expected.push_back(row.point);
