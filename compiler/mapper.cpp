@@ -76,7 +76,8 @@ class Mapper::Search {
   void search_spreads() {
     if (pins_.spread || hardware_.grid.tiles() == 1) return search_tiles(pins_.spread.value_or(trial_.spread));
     const auto spreads = [&](Loop loop, std::int64_t ways) {
-      return loop == Loop::filters || (ways > 1 && loop != Loop::channels && extent_of(layer_.nest, loop) > 1);
+      return loop == Loop::filters ||
+             (ways > 1 && loop != Loop::channels && (in_full_ || extent_of(layer_.nest, loop) > 1));
     };
     for (const Loop down : kLoops) {
       for (const Loop across : kLoops) {

@@ -79,6 +79,7 @@ std::vector<Violation> mapping_faults(const Program& program, const Pins& pins, 
   }
   std::ranges::copy(verify(with_claimed_halos(program, pins), hardware), std::back_inserter(found));
   std::ranges::stable_sort(found, {}, &Violation::layer);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;
 }
 

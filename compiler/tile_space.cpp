@@ -18,12 +18,19 @@ bool is_searched_in_full(const Nest& nest) {
 
 void tile_ladder(std::int64_t extent, std::int64_t unit, std::vector<std::int64_t>& sizes) {
   sizes.assign(1, extent);
-  const auto add = [&](std::int64_t size) {
+  const auto add = [&](std::int64_t trips) {
+    // A few more trips are worth it where they leave no sliver at the end.
+    for (std::int64_t more = trips; more <= trips + std::min<std::int64_t>(trips / 4, 8); ++more) {
+      if (extent % (more * unit) != 0) continue;
+      trips = more;
+      break;
+    }
+    const std::int64_t size = round_up(ceil_div(extent, trips), unit);
     if (size < sizes.back()) sizes.push_back(size);
   };
   for (std::int64_t trips = 2; sizes.back() > unit; trips *= 2) {
-    add(round_up(ceil_div(extent, trips), unit));
-    add(round_up(ceil_div(extent, trips + trips / 2), unit));
+    add(trips);
+    add(trips + trips / 2);
   }
   while (sizes.back() > 1) sizes.push_back(ceil_div(sizes.back(), 2));
 }

@@ -12,8 +12,8 @@ namespace ledge {
 /// Whether a layer is small enough to try every tile size in every order.
 bool is_searched_in_full(const Nest& nest);
 
-/// Falling sizes that cut `extent` evenly into 1, 2, 3, 4, 6, 8, 12... tiles, in multiples of `unit` down to one unit,
-/// and by halves below that.
+/// Falling sizes that cut `extent` evenly into about 1, 2, 3, 4, 6, 8, 12... tiles, in multiples of `unit` down to one
+/// unit, and by halves below that.
 void tile_ladder(std::int64_t extent, std::int64_t unit, std::vector<std::int64_t>& sizes);
 
 /// Loop orders, without those that differ only in loops of one trip.

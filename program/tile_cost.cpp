@@ -266,8 +266,8 @@ double TileCost::cycles(const Pieces& pieces, const Reuse& reuse) const {
       lone = lone || !reuse.every_piece[operand];
     }
     const double store = (which >> kOut & 1U) != 0 ? flows[kOut].cycles : 0;
-    // With two buffers, a transfer and a compute must fit in two periods.
-    const double round_trip = which == 0 && partial_sums == 0 ? 0 : (latency + std::max(load, store) + compute) / 2;
+    // A buffer comes round every second piece: its load waits out the latency and a store, and then it is computed.
+    const double round_trip = which == 0 && partial_sums == 0 ? 0 : (latency + load + store + compute) / 2;
     period += fraction * std::max({compute, load + store + (lone ? latency : 0), round_trip});
   }
   return whole(exposed_cycles(pieces) + compute + overlapped * period);

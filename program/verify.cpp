@@ -82,8 +82,6 @@ class Verifier {
   }
 
   void check_split_stage(const Stage& stage) {
-    // A program that is expected not to compile says so itself.
-    if (program_.verdict.compiles == Compiles::fails) return;
     const Memory& memory = hardware_.memory_for(Operand::inputs);
     const StepId end = std::min<StepId>(stage.steps.end(), std::ssize(program_.activation_bytes_per_tile));
     for (StepId id = stage.steps.first; id < end; ++id) {

@@ -35,6 +35,8 @@ enum class Fault : std::uint8_t {
 struct Tenant {
   TensorId tensor = kNoTensor;
   Operand operand = Operand::inputs;
+
+  bool operator==(const Tenant&) const = default;
 };
 
 struct Violation {
@@ -46,6 +48,8 @@ struct Violation {
   Tenant other;
   std::int64_t needed = 0;
   std::int64_t available = 0;
+
+  bool operator==(const Violation&) const = default;
 };
 
 }  // namespace ledge

@@ -1,0 +1,214 @@
+#include "compiler/mapper.hpp"
+
+#include "program/lower_bound.hpp"
+#include "program/verify.hpp"
+#include "sweeps/evaluation.hpp"
+#include "tests/compiler/tiled.hpp"
+#include "tests/files.hpp"
+
+namespace ledge::test {
+namespace {
+
+constexpr std::array kObjectives{Objective::latency, Objective::energy, Objective::energy_delay, Objective::traffic};
+
+/// Prices every tiling, with no bound and no memo.
+class BruteForce {
+ public:
+  BruteForce(const TiledLayer& layer, const Hardware& hardware) : layer_(layer), hardware_(hardware) {
+    const auto choices = [](std::int64_t ways) { return ways == 1 ? 1U : 5U; };
+    for (unsigned down = 0; down < choices(hardware.grid.rows); ++down) {
+      for (unsigned across = 0; across < choices(hardware.grid.columns); ++across) {
+        tiling_.spread = {kLoops[down], kLoops[across]};
+        try_tiles(0);
+      }
+    }
+  }
+
+  std::array<std::optional<double>, kObjectives.size()> best;
+
+ private:
+  void try_tiles(std::size_t depth) {
+    if (depth == kLoopCount) return try_orders();
+    for (std::int64_t size = 1; size <= extent_of(layer_.nest, kLoops[depth]); ++size) {
+      tiling_.tile[depth] = size;
+      try_tiles(depth + 1);
+    }
+  }
+
+  void try_orders() {
+    tiling_.order = kLoops;
+    const auto cut = std::stable_partition(tiling_.order.begin(), tiling_.order.end(), [&](Loop loop) {
+      return tiling_.tile[slot(loop)] == extent_of(layer_.nest, loop);
+    });
+    do {
+      for (unsigned held = 0; held < 8; ++held) {
+        tiling_.hold = {(held & 1U) != 0, (held & 2U) != 0, (held & 4U) != 0};
+        price();
+      }
+    } while (std::next_permutation(cut, tiling_.order.end()));
+  }
+
+  void price() {
+    const CostedTiling costed(layer_, hardware_, tiling_);
+    const auto [inputs, weights, outputs] = costed.buffer_bytes;
+    if (inputs + weights > hardware_.memories[0].size_bytes || outputs > hardware_.memories[1].size_bytes) return;
+    for (std::size_t i = 0; i < best.size(); ++i) {
+      const double score = score_of(costed, hardware_, kObjectives[i]).objective;
+      best[i] = std::min(best[i].value_or(score), score);
+    }
+  }
+
+  const TiledLayer& layer_;
+  const Hardware& hardware_;
+  Tiling tiling_;
+};
+
+TEST(Mapper, EqualsExhaustiveSearchOnSmallLayers) {
+  Dice dice(4);
+  Mapper mapper;
+  int cut_layers = 0;
+  for (int trial = 0; trial < 50; ++trial) {
+    const Hardware hardware = dice.chip();
+    const TiledLayer layer = lone_layer(dice.nest(hardware.grid.tiles() > 1 ? 3 : 5), dice.roll(0, 4) > 0);
+    const BruteForce brute(layer, hardware);
+    for (std::size_t i = 0; i < kObjectives.size(); ++i) {
+      SCOPED_TRACE(fmt::format("trial {}, objective {}", trial, i));
+      mapper.start(hardware, kObjectives[i]);
+      const MappedLayer mapped = mapper.map(layer, hardware.memories[0].size_bytes);
+      ASSERT_TRUE(mapped.fits);
+      const CostedTiling costed(layer, hardware, mapped.tiling);
+      ASSERT_DOUBLE_EQ(score_of(costed, hardware, kObjectives[i]).objective, brute.best[i].value_or(-1));
+      cut_layers += costed.pieces.count > 1 ? 1 : 0;
+    }
+  }
+  EXPECT_GT(cut_layers, 120);
+}
+
+TEST(Mapper, GivesTheSameScoreWhateverItWasAskedBefore) {
+  const Hardware hardware = array_with({});
+  const TiledLayer layer = lone_layer({1, 1, 28, 28, 128, 128, 28, 28, 3, 3, 1, 1, 1, 1, 1, 1});
+  Mapper asked;
+  asked.start(hardware, Objective::latency);
+  for (const Bytes room : {9000, 400'000, 2000, 60'000, 20'000, 130'000}) {
+    Mapper fresh;
+    fresh.start(hardware, Objective::latency);
+    const MappedLayer mapped = asked.map(layer, room);
+    EXPECT_EQ(mapped.score, fresh.map(layer, room).score);
+    EXPECT_LE(mapped.room_bytes, room);
+  }
+}
+
+TEST(Mapper, KeepsWhatIsPinnedAndSearchesTheRest) {
+  const Hardware hardware = array_with({});
+  const TiledLayer layer = lone_layer({1, 1, 56, 56, 96, 64, 56, 56});
+  LayerMapping pins{.tiled = true, .order = {Loop::filters, Loop::rows}};
+  pins.tile[slot(Loop::filters)] = 40;
+  Mapper mapper;
+  mapper.start(hardware, Objective::latency);
+  const MappedLayer mapped = mapper.map(layer, 512 << 10, pins);
+  ASSERT_TRUE(mapped.fits);
+  const LoopOrder& order = mapped.tiling.order;
+  EXPECT_EQ(mapped.tiling.tile[slot(Loop::filters)], 40);
+  EXPECT_LT(std::ranges::find(order, Loop::filters), std::ranges::find(order, Loop::rows));
+  EXPECT_GT(mapped.score, mapper.map(layer, 512 << 10).score);
+}
+
+Evaluation run(const Model& model, const Hardware& hardware, Objective objective = Objective::latency) {
+  return evaluate(model, {}, hardware, {.compile = {.objective = objective}});
+}
+
+TEST(TiledPlan, TrafficIsNeverBelowTheCompulsoryNorRisesWithSram) {
+  for (const char* name : {"resnet50", "mobilenet_v2", "unet", "transformer"}) {
+    const Model model = load_model(name);
+    for (const char* dataflow : {"weight_stationary", "output_stationary", "input_stationary"}) {
+      Bytes before = std::numeric_limits<Bytes>::max();
+      Bytes compulsory = 0;
+      for (Bytes kib = 2; kib <= 16384; kib *= 2) {
+        const Hardware hardware =
+            array_with({fmt::format("array.dataflow={}", dataflow), fmt::format("memories.scratchpad.size={} KiB", kib),
+                        fmt::format("memories.accumulator.size={} KiB", kib)});
+        const Evaluation result = run(model, hardware, Objective::traffic);
+        const Bytes traffic = result.summary().off_chip_bytes;
+        compulsory = 0;
+        for (const LowerBound& bound : lower_bounds(result.program, hardware)) compulsory += bound.off_chip_bytes;
+        EXPECT_GE(traffic, compulsory) << name << ' ' << dataflow << ' ' << kib;
+        EXPECT_LE(traffic, before) << name << ' ' << dataflow << ' ' << kib;
+        EXPECT_THAT(verify(result.program, hardware), testing::IsEmpty());
+        before = traffic;
+      }
+      EXPECT_EQ(before, compulsory) << name;
+    }
+  }
+}
+
+TEST(TiledPlan, WithRoomMovesOnlyWeightsInputAndOutput) {
+  const Model model = parse_model("x.yaml", R"(
+input: 1x16x16x8
+layers:
+  - {op: conv, name: a, filters: 8, kernel: 3}
+  - {op: conv, filters: 8}
+  - {op: add, from: [a, -1]}
+  - {op: flatten}
+  - {op: dense, units: 10}
+)");
+  const Hardware roomy = array_with({});
+  const Summary kept = run(model, roomy, Objective::traffic).summary();
+  EXPECT_EQ(kept.off_chip_bytes, 2048 + 576 + 64 + 20480 + 10);
+  EXPECT_EQ(kept.amounts[Account::spill], 0);
+
+  const Hardware forgetful = array_with({"keep_activations=false"});
+  const Summary spilled = run(model, forgetful, Objective::traffic).summary();
+  EXPECT_EQ(spilled.off_chip_bytes - kept.off_chip_bytes, 7 * 2048);
+  EXPECT_EQ(spilled.amounts[Account::spill], 3 * 2048);
+}
+
+TEST(TiledPlan, EachObjectiveWinsItsOwnMeasure) {
+  const Model model = load_model("mobilenet_v2");
+  const Hardware hardware = array_with({"memories.scratchpad.size=64 KiB"});
+  const Summary quick = run(model, hardware, Objective::latency).summary();
+  const Summary frugal = run(model, hardware, Objective::energy).summary();
+  const Summary both = run(model, hardware, Objective::energy_delay).summary();
+  const auto cycles = [](const Summary& summary) { return static_cast<double>(summary.amounts[Account::cycles]); };
+  EXPECT_LT(cycles(quick), std::min(cycles(frugal), cycles(both)));
+  EXPECT_LT(frugal.energy_pj, std::min(quick.energy_pj, both.energy_pj));
+  EXPECT_LT(cycles(both) * both.energy_pj,
+            std::min(cycles(quick) * quick.energy_pj, cycles(frugal) * frugal.energy_pj));
+}
+
+TEST(TiledPlan, MoreTilesShareTheWork) {
+  const Model model = load_model("resnet50");
+  const Hardware one = array_with({"array.kind=dot_product", "link.bandwidth=0"});
+  const Hardware four = array_with({"array.kind=dot_product", "link.bandwidth=0", "grid.rows=2", "grid.columns=2"});
+  EXPECT_NEAR(static_cast<double>(run(model, one).estimate.compute_cycles) /
+                  static_cast<double>(run(model, four).estimate.compute_cycles),
+              4, 0.15);
+}
+
+TEST(TiledPlan, NamesTheMemoryThatIsTooSmall) {
+  const Model model = load_model("resnet50");
+  const Hardware hardware = array_with({"memories.scratchpad.size=100"});
+  EXPECT_THAT([&] { run(model, hardware); }, refuses("'stem'", "which has 100 B", "memories.scratchpad.size"));
+}
+
+TEST(Verifier, FindsWhatABrokenPassWouldLeave) {
+  const Model model = load_model("small_cnn");
+  const Hardware hardware = array_with({});
+  const Program sound = run(model, hardware).program;
+  ASSERT_THAT(verify(sound, hardware), testing::IsEmpty());
+  const auto finds = [&](Fault fault, const std::function<void(Program&)>& damage) {
+    Program program = sound;
+    damage(program);
+    EXPECT_THAT(verify(program, hardware), testing::Contains(testing::Field(&Violation::fault, fault)));
+  };
+  const BufferId kept = sound.outputs_of(sound.steps[0])[0];
+  finds(Fault::stage_order, [](Program& p) { p.stages.erase(p.stages.begin() + 1); });
+  finds(Fault::stage_order, [](Program& p) { p.stages.pop_back(); });
+  finds(Fault::dead_buffer, [&](Program& p) { p.buffers[kept].last_use = 0; });
+  finds(Fault::bad_tiling, [](Program& p) { p.steps[0].tiling.order[0] = p.steps[0].tiling.order[1]; });
+  finds(Fault::uncovered, [](Program& p) { p.stages[0].band_rows = 1; });
+  finds(Fault::overlap, [&](Program& p) { p.steps[0].tiling.offsets[0] = p.buffers[kept].offset; });
+  finds(Fault::capacity, [&](Program& p) { p.buffers[kept].bytes_per_tile = 512 << 10; });
+}
+
+}  // namespace
+}  // namespace ledge::test

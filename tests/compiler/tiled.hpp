@@ -1,0 +1,71 @@
+#pragma once
+
+#include <random>
+
+#include "configs/load.hpp"
+#include "program/tile_cost.hpp"
+
+namespace ledge::test {
+
+inline Hardware array_with(const std::vector<std::string>& settings, const std::string& preset = "systolic-32x32") {
+  std::vector<Setting> parsed;
+  parsed.reserve(settings.size());
+  for (const std::string& setting : settings) parsed.push_back(parse_setting(setting));
+  return load_hardware(preset, parsed);
+}
+
+/// Seeded small layers and small chips, the same with every standard library.
+class Dice {
+ public:
+  explicit Dice(unsigned seed) : random_(seed) {}
+
+  std::int32_t roll(std::int64_t least, std::int64_t most) {
+    return static_cast<std::int32_t>(least + static_cast<std::int64_t>(random_() % (most - least + 1)));
+  }
+
+  /// A convolution with loops of at most `longest`.
+  Nest nest(std::int32_t longest) {
+    Nest nest{roll(1, 2),       roll(0, 2) == 0 ? 2 : 1, roll(1, longest),
+              roll(1, longest), roll(1, longest),        roll(1, longest)};
+    const auto axis = [&](std::int64_t outputs, auto& inputs, auto& kernel, auto& stride, auto& dilation, auto& pad) {
+      kernel = roll(1, 3);
+      stride = roll(1, 3);
+      dilation = stride == 1 ? roll(1, 2) : 1;
+      const std::int32_t extent = (kernel - 1) * dilation + 1;
+      pad = roll(0, extent / 2);
+      inputs = std::max<std::int64_t>((outputs - 1) * stride + extent - pad - roll(0, extent / 2), 1);
+    };
+    axis(nest.rows, nest.input_rows, nest.kernel_rows, nest.row_stride, nest.row_dilation, nest.pad_top);
+    axis(nest.columns, nest.input_columns, nest.kernel_columns, nest.column_stride, nest.column_dilation,
+         nest.pad_left);
+    return nest;
+  }
+
+  Hardware chip() {
+    static const Hardware base = array_with({});
+    Hardware hardware = base;
+    hardware.array = {static_cast<ArrayKind>(roll(0, 1)), roll(1, 4), roll(1, 4), static_cast<Dataflow>(roll(0, 2)),
+                      roll(1, 4)};
+    if (roll(0, 3) == 0) hardware.grid = {roll(1, 2), roll(1, 3)};
+    hardware.bits.weights = roll(0, 3) == 0 ? 4 : 8;
+    hardware.link = {
+        .bytes_per_second = roll(1, 8) * 0.5e9, .latency_seconds = roll(0, 5) * 1e-9, .burst_bytes = roll(1, 4)};
+    for (Memory& memory : hardware.memories) {
+      memory.size_bytes = roll(80, 300);
+      memory.alignment_bytes = roll(1, 4);
+      memory.shared = roll(0, 1) == 0;
+    }
+    if (roll(0, 2) == 0) hardware.memories.push_back({"near", roll(8, 40), {true, true, false}, 0});
+    return hardware;
+  }
+
+ private:
+  std::mt19937 random_;
+};
+
+/// A layer whose operands are all off chip.
+inline TiledLayer lone_layer(const Nest& nest, bool on_array = true) {
+  return {nest, on_array, {Stream{1, 1, 1}, Stream{1, 1, 1}, Stream{1, 1, 1}}};
+}
+
+}  // namespace ledge::test
