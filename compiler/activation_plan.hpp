@@ -11,34 +11,24 @@ class ActivationPlanner {
   void run(const SplitJob& job);
 
  private:
-  /// The steps during which a buffer is on chip.
-  struct Life {
-    BufferId buffer = 0;
-    StepId first = 0;
-    StepId last = 0;
-    bool from_host = false;
-  };
   /// A stretch of off-chip scratch, free again after a step.
   struct Scratch {
     Bytes bytes = 0;
     StepId last = 0;
   };
 
-  void find_lives(const SplitJob& job);
   void add_up(const SplitJob& job);
   void plan(const SplitJob& job, StepId first, StepId end);
   bool spill_bystander(const SplitJob& job, StepId id, Bytes largest);
-  void spill(const SplitJob& job, Life life, StepId from, StepId until, Decision decision, std::int64_t passes = 1);
+  void spill(const SplitJob& job, const Life& life, Range away, Decision decision, std::int64_t passes = 1);
   void spill_operands(const SplitJob& job, StepId id);
   Range find_chain(const SplitJob& job, StepId id, Range within) const;
-  ChainMemory chain_memory(const SplitJob& job, Range chain) const;
-  Stage run_in_bands(const SplitJob& job, Range chain, const PinnedStage* pinned);
+  Stage run_in_bands(const SplitJob& job, Range steps, const PinnedStage* pinned);
 
   Bytes capacity_ = 0;
   Bytes scratch_size_ = 0;
-  std::vector<Life> lives_;
-  std::vector<std::int32_t> life_of_;  ///< By buffer.
-  std::vector<Bytes> own_;             ///< By step: its operands and working space.
+  Lives lives_;
+  std::vector<Bytes> own_;  ///< By step: its operands and working space.
   std::vector<Scratch> scratch_;
 };
 

@@ -22,6 +22,19 @@ void check_regather(const SplitJob& job, StepId id, Bytes capacity) {
         {step.layer, Rule::uneven_regather, Choice::whole, true, tensor, needed, capacity});
 }
 
+void check_operator(const SplitJob& job, StepId id) {
+  const Step& step = job.program.steps[id];
+  const OperatorRule& rule = job.hardware.rule_for(step.op);
+  const bool both_computed = step.op == OpKind::fully_connected && step.inputs.count > 1;
+  if (rule.unseen || both_computed)
+    job.program.decisions.push_back({step.layer, Rule::unseen_operator, Choice::whole, true});
+  const std::int64_t channels = job.layouts[id].input.channels;
+  if (rule.risky_channels == 0 || channels <= rule.risky_channels) return;
+  raise(job.program.verdict, Compiles::at_risk,
+        {step.layer, Rule::channel_limit, Choice::whole, true, data_operand(job.op(step.layer)), channels,
+         rule.risky_channels});
+}
+
 }  // namespace
 
 void judge(const SplitJob& job) {
@@ -46,7 +59,9 @@ void judge(const SplitJob& job) {
     }
   }
   for (StepId id = 0; id < job.steps(); ++id) {
-    if (job.on_accelerator(id)) check_regather(job, id, capacity);
+    if (!job.on_accelerator(id)) continue;
+    check_operator(job, id);
+    check_regather(job, id, capacity);
   }
   const Bytes instructions = program.ledger.totals()[Account::instructions];
   const Bytes limit = job.hardware.split.instructions.risky_total;

@@ -112,6 +112,9 @@ std::vector<Field> operator_fields(OperatorRule& rule) {
       bytes_field("max_bytes", rule.max_bytes, 0, "Its largest input or output, padded, that maps; 0 is any."),
       bytes_field("max_bytes_per_tile", rule.max_bytes_per_tile, 0, "The same, for one tile's share of its output."),
       count_field("max_scale", rule.max_scale, 0, 1 << 20, "The most that it may enlarge a side; 0 is any."),
+      count_field("risky_channels", rule.risky_channels, 0, 1 << 30,
+                  "More input channels may stop the compiler; 0 is any."),
+      flag_field("unseen", rule.unseen, "Whether its price is an assumption, for want of a compiled file that has it."),
   };
 }
 

@@ -82,6 +82,8 @@ struct OperatorRule {
   Bytes max_bytes = 0;
   Bytes max_bytes_per_tile = 0;
   std::int64_t max_scale = 0;
+  std::int64_t risky_channels = 0;
+  bool unseen = false;
 };
 
 /// What keeps any operator off the accelerator.

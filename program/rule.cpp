@@ -27,6 +27,8 @@ std::string_view to_string(Rule rule) {
     case Rule::relayout_matrix: return "relayout_matrix";
     case Rule::cache_capacity: return "cache_capacity";
     case Rule::cache_tile_capacity: return "cache_tile_capacity";
+    case Rule::unseen_operator: return "unseen_operator";
+    case Rule::channel_limit: return "channel_limit";
     case Rule::file_overhead: return "file_overhead";
     case Rule::host_tensors: return "host_tensors";
     case Rule::layer_instructions: return "layer_instructions";

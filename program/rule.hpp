@@ -35,6 +35,7 @@ enum class Rule : std::uint8_t {
   relayout_matrix,
   cache_capacity,
   cache_tile_capacity,
+  unseen_operator,  ///< No compiled file shows how the vendor lowers it.
   file_overhead,
   host_tensors,
 
@@ -45,6 +46,7 @@ enum class Rule : std::uint8_t {
   activation_spill,  ///< Bytes a tile: needed at the layer with `tensor` still on chip, and available.
   activation_too_large,  ///< Bytes a tile: needed for `tensor` by a layer that bands cannot shrink, and available.
   uneven_regather,       ///< Bytes on one tile: needed to reshape `tensor`, which is split unevenly, and available.
+  channel_limit,         ///< Input channels: needed, and the most reported to compile.
   instruction_limit,     ///< Bytes of instructions: needed, and the most known to compile in time.
 
   // Tiled arrays.

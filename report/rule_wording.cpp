@@ -55,7 +55,8 @@ Words words_for(Rule rule, Choice choice) {
         return {"relayout matrix", "Turning {input} into {output} moves no data, and is free."};
       return {"relayout matrix",
               "The chip pads a tensor's innermost dimension. Turning {input} into {output} must move that padding, "
-              "which the compiler does by multiplying with a matrix of zeros and ones, stored like weights."};
+              "which the compiler does by multiplying with {needed} of zeros and ones, a matrix that is "
+              "stored like weights."};
     case Rule::cache_capacity:
       if (choice == Choice::cached) return {"cache full", "Its {needed} of parameters stay in the on-chip cache."};
       return {"cache full",
@@ -65,6 +66,10 @@ Words words_for(Rule rule, Choice choice) {
       return {"too wide to cache",
               "The cache is split among the chip's tiles (its cores). This layer needs {needed} on one tile, which "
               "has {available} free, so its parameters cross the link on every inference."};
+    case Rule::unseen_operator:
+      return {"unseen operator", "The vendor documents {op}, and ledge prices it like the operators most like it."};
+    case Rule::channel_limit:
+      return {"too many features", "This {op} has {count} input features; above about {limit} it stops the compiler."};
     case Rule::file_overhead: return {"file overhead", "Headers and tables of the compiled file."};
     case Rule::host_tensors: return {"host tensors", "The weights and names that the file keeps for the host."};
     case Rule::layer_instructions:

@@ -1,5 +1,6 @@
 format_version: 1
 description: Coral Edge TPU on USB 3, x86 desktop host
+simplifications: ledge follows edgetpu_compiler 16, the last; earlier versions map less and lay out otherwise.
 clock: 500 MHz
 mapping: spatial_split
 grid: {rows: 4, columns: 4}
@@ -36,8 +37,15 @@ operators:
   ADD: {max_version: 3}
   TRANSPOSE: {max_bytes: 72 KiB}
   RESHAPE: {max_bytes_per_tile: 64 KiB}
-  RESIZE_BILINEAR: {max_scale: 8}
+  RESIZE_BILINEAR: {max_scale: 8, max_bytes: 3 MiB}
   RESIZE_NEAREST_NEIGHBOR: {max_bytes: 3 MiB}
+  UNIDIRECTIONAL_SEQUENCE_LSTM: {risky_channels: 900}
+  TRANSPOSE_CONV: {unseen: true}
+  SPACE_TO_DEPTH: {unseen: true}
+  REDUCE_MAX: {unseen: true}
+  REDUCE_MIN: {unseen: true}
+  RSQRT: {unseen: true}
+  SQUARED_DIFFERENCE: {unseen: true}
   supported: [ADD, SUB, MUL, AVERAGE_POOL_2D, MAX_POOL_2D, CONCATENATION, CONV_2D, DEPTHWISE_CONV_2D, EXPAND_DIMS,
               FULLY_CONNECTED, L2_NORMALIZATION, LOGISTIC, TANH, UNIDIRECTIONAL_SEQUENCE_LSTM, MAXIMUM, MINIMUM, MEAN,
               PACK, PAD, PRELU, QUANTIZE, REDUCE_MAX, REDUCE_MIN, RELU, RELU6, RELU_N1_TO_1, RESHAPE, RESIZE_BILINEAR,

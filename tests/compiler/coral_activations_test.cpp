@@ -161,6 +161,21 @@ TEST(Verdict, NamesTheTensorAtFault) {
   EXPECT_EQ(Coral("1x8x8x4", "{op: conv, filters: 4, groups: 2}").program().verdict.compiles, Compiles::fails);
 }
 
+TEST(Verdict, AWideLstmIsAtRiskAndAnUnseenOperatorIsAnAssumption) {
+  constexpr std::string_view kLstm = "{op: unidirectional_sequence_lstm, units: 32}";
+  EXPECT_EQ(Coral("1x5x900", kLstm).program().verdict.compiles, Compiles::likely);
+  EXPECT_EQ(Coral("1x5x1000", kLstm).program().verdict.cause.rule, Rule::channel_limit);
+  const Coral coral("1x8x8x4", "{op: transposed_conv, filters: 4, kernel: 2, stride: 2}");
+  EXPECT_EQ(std::ranges::count(coral.program().decisions, true, &Decision::assumed), 1);
+}
+
+TEST(Bands, AChainEndsInASpillBeforeItsHalosSwampIt) {
+  const Coral deep("1x128x128x3", conv_stack(60, 128));
+  EXPECT_GT(deep.total(Account::spill), 0);
+  EXPECT_LT(deep.estimate().compute_cycles,
+            3 * 60 * Coral("1x128x128x128", conv_stack(1, 128)).estimate().compute_cycles);
+}
+
 TEST(SpatialSplit, RandomNetworksVerifyAndDoNotDependOnEarlierOnes) {
   std::mt19937 random(7);  // NOLINT(cert-msc32-c, cert-msc51-cpp): the same graphs on every run.
   const auto up_to = [&random](unsigned most) { return 1 + random() % most; };

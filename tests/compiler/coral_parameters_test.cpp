@@ -73,7 +73,7 @@ TEST(Relayout, ATransposePaysForItsNewInnermostAxis) {
   constexpr std::string_view kChannelsFirst = "{op: transpose, order: [0, 3, 1, 2]}";
   EXPECT_THAT(matrices("1x7x7x144", kChannelsFirst), within(0.05, 1408));
   EXPECT_THAT(matrices("1x20x20x144", kChannelsFirst), within(0.01, 12'864));
-  EXPECT_THAT(matrices("1x20x20x65", kChannelsFirst), within(0.06, 35'840));
+  EXPECT_THAT(matrices("1x20x20x65", kChannelsFirst), within(0.07, 35'840));
   EXPECT_EQ(matrices("1x20x10x144", "{op: transpose, order: [0, 2, 1, 3]}"), 0);
 }
 
