@@ -38,15 +38,28 @@ void pin_tiles(const Program& program, const Step& step, std::int64_t band_rows,
 std::string name_in(const StageMapping& stage, const Graph& graph, LayerId layer) {
   const std::string& name = graph.operators[layer].name;
   const auto alike = [&](const LayerMapping& other) { return same_name(other.name, name); };
-  const bool plain = !name.empty() && name[0] != '#' && name == trim(name) &&
+  constexpr std::size_t kLongestName = 200;  // YAML limits the length of a key.
+  const bool plain = !name.empty() && name.size() <= kLongestName && name[0] != '#' && name == trim(name) &&
                      std::ranges::all_of(name, [](char c) { return c >= ' ' && c <= '~'; });
   return plain && !is_stage_key(name) && std::ranges::none_of(stage.layers, alike) ? name : fmt::format("#{}", layer);
 }
 
-/// The vendor's compiler has ways with a chain that is too long or too large, which a mapping cannot state.
+/// Whether a mapping can state the chain: its bands are of one size, and fit with no slicing or spilling around them.
 bool is_plain_chain(const Program& program, const Stage& stage, const Hardware& hardware) {
+  const std::int64_t down = stage.bands / stage.bands_across;
+  if (stage.band_rows == 0 || stage.steps.count > static_cast<std::int32_t>(kMostStageLayers) || down > kMostBands)
+    return false;
+  const Nest& last = program.steps[stage.steps.end() - 1].nest;
+  const auto is_even = [](std::int64_t extent, std::int64_t parts) {
+    return ceil_div(extent, ceil_div(extent, parts)) == parts;
+  };
+  const auto spilled_around = [&](const Buffer& buffer) {
+    return buffer.residence == Residence::spilled && buffer.producer < stage.steps.first &&
+           buffer.last_use >= stage.steps.end();
+  };
   const auto peaks = std::span(program.activation_bytes_per_tile).subspan(stage.steps.first, stage.steps.count);
-  return stage.band_rows > 0 && peaks.size() <= kMostStageLayers && stage.bands / stage.bands_across <= kMostBands &&
+  return is_even(last.rows, down) && is_even(last.columns, stage.bands_across) &&
+         std::ranges::none_of(program.buffers, spilled_around) &&
          std::ranges::max(peaks) < hardware.memory_for(Operand::inputs).size_bytes;
 }
 

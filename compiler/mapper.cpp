@@ -169,7 +169,10 @@ class Mapper::Search {
   bool may_win() const {
     if (!best_.fits) return true;
     Pieces pieces = cost_->pieces(cuts_, pixel_folds_);
-    pieces.exposed = {};
+    // The first and last tiles may shrink to one element, and a first tile of inputs to nothing but padding.
+    const auto padded = [&](Loop loop) { return cost_->window(loop).pad >= cost_->window(loop).extent; };
+    for (double& elements : pieces.exposed) elements = std::min(elements, 1.0);
+    if (padded(Loop::rows) || padded(Loop::columns)) pieces.exposed[0] = 0;
     pieces.count = kInfinity;
     return bound(pieces, {}) < best_.score;
   }
@@ -181,7 +184,7 @@ class Mapper::Search {
       activity.tile_bytes = {};
       energy_pj = energy_of(*mapper_.energy_, activity);
     }
-    return make_score(mapper_.objective_, cost_->least_cycles(pieces, reuse) * (1 - 1e-12),
+    return make_score(mapper_.objective_, std::ceil(cost_->least_cycles(pieces, reuse) * (1 - 1e-12)),
                       sum(cost_->link_bytes(pieces, reuse)), energy_pj);
   }
 

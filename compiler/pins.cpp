@@ -32,9 +32,9 @@ class LayerFinder {
 
  private:
   LayerId layer_for(const LayerMapping& layer) const {
-    if (const auto found = layers_.find(layer.name); found != layers_.end()) return found->second;
     const auto index = layer.name.starts_with('#') ? to_integer(layer.name.substr(1)) : std::nullopt;
     if (index && *index >= 0 && *index < job_.layers()) return static_cast<LayerId>(*index);
+    if (const auto found = layers_.find(layer.name); found != layers_.end()) return found->second;
     if (const auto found = find_name(layer.name, names_)) return static_cast<LayerId>(*found);
     throw InputError("{}: {} has no layer '{}'; did you mean '{}'?", layer.place, job_.graph().name, layer.name,
                      nearest_name(layer.name, names_));
