@@ -5,4 +5,4 @@ layers:
   - {op: conv, filters: 16, kernel: 3}
   - {op: conv, filters: 1}
   - {op: reshape, shape: [1, 8, -1]}
-  - {op: flatten}
+  - {op: flatten, name: flatten}

@@ -113,6 +113,8 @@ class Adviser {
         const Buffer& buffer = program.buffers[input];
         if (buffer.producer < 0 || buffer.tensor == kNoTensor || std::ranges::count(change.cut, buffer.tensor) > 0)
           continue;
+        // A cut at a skip connection would take the layers that it skips to the host too.
+        if (links_.consumers[buffer.tensor].size() > 1 && program.steps[id].inputs.count > 1) continue;
         const std::string& name = baseline_.graph().tensors[buffer.tensor].name;
         if (name.empty() || name.find(',') != std::string::npos) return std::nullopt;
         change.cut.push_back(buffer.tensor);

@@ -39,8 +39,7 @@ TEST(Advise, TheLargestSizeIsWithinTheBudgetAndNoLargerOneIs) {
 }
 
 TEST(Advise, MovesToTheNearestSizeThatWorks) {
-  EXPECT_EQ(run_json({"advise", question("encoder_decoder"), "--near", "101"})["baseline"]["inputs"][0]["shape"][2],
-            100);
+  EXPECT_EQ(run_json({"advise", "unet", "--near", "101"})["baseline"]["inputs"][0]["shape"][2], 104);
 }
 
 TEST(Advise, TheEndOfARangeIsNotBestJustForBeingLast) {
