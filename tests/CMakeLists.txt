@@ -34,6 +34,9 @@ foreach(suite shapes onnx scalesim coral latency)
   set_tests_properties(score.${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+add_test(NAME report.pages COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/pages.py $<TARGET_FILE:ledge>)
+set_tests_properties(report.pages PROPERTIES SKIP_RETURN_CODE 77)
+
 if(LEDGE_PYTHON)
   foreach(name module packages schemas)
     add_test(NAME python.${name} COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider
