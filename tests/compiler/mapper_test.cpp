@@ -1,5 +1,8 @@
 #include "compiler/mapper.hpp"
 
+#include <cmath>
+#include <set>
+
 #include "program/lower_bound.hpp"
 #include "program/verify.hpp"
 #include "sweeps/evaluation.hpp"
@@ -82,6 +85,35 @@ TEST(Mapper, EqualsExhaustiveSearchOnSmallLayers) {
     }
   }
   EXPECT_GT(cut_layers, 120);
+}
+
+TEST(Mapper, LosesLittleToItsLadderOnLargeLayers) {
+  const std::array<Nest, 4> nests{{{1, 1, 56, 56, 256, 64, 56, 56},
+                                   {1, 1, 28, 28, 128, 128, 28, 28, 3, 3, 1, 1, 1, 1, 1, 1},
+                                   {1, 1, 14, 14, 256, 512, 28, 28, 1, 1, 2, 2},
+                                   {1, 1, 7, 7, 512, 512, 7, 7, 3, 3, 1, 1, 1, 1, 1, 1}}};
+  Mapper mapper;
+  for (const char* preset : {"systolic-32x32", "gemmini", "nvdla"}) {
+    const Hardware hardware = array_with({}, preset);
+    const auto cycles = [&](const Nest& nest, const LayerMapping& pins) {
+      mapper.start(hardware, Objective::latency);
+      const MappedLayer mapped = mapper.map(lone_layer(nest), hardware.memory_for(Operand::inputs).size_bytes, pins);
+      return mapped.fits ? mapped.score.objective : HUGE_VAL;
+    };
+    for (const Nest& nest : nests) {
+      std::set<std::int64_t> sides;
+      for (std::int64_t trips = 1; trips <= nest.rows; ++trips) sides.insert(ceil_div(nest.rows, trips));
+      double best = HUGE_VAL;
+      for (const std::int64_t rows : sides) {
+        for (const std::int64_t columns : sides) {
+          for (std::int64_t filters = 16; filters <= nest.filters; filters += 16) {
+            best = std::min(best, cycles(nest, {.tiled = true, .tile = {0, 0, rows, columns, filters, 0}}));
+          }
+        }
+      }
+      EXPECT_NEAR(cycles(nest, kNothingPinned) / best, 1, 0.02) << preset << ' ' << nest.rows;
+    }
+  }
 }
 
 TEST(Mapper, GivesTheSameScoreWhateverItWasAskedBefore) {

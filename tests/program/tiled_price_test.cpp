@@ -1,5 +1,6 @@
 #include "program/tiled_price.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "compiler/feature_map.hpp"

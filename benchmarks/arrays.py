@@ -1,0 +1,84 @@
+#!/usr/bin/env python3
+"""Prints the Markdown tables of docs/arrays.md: ResNet-50 on NVDLA's sizes, and off-chip traffic as SRAM grows."""
+
+import argparse
+import json
+import subprocess
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+
+class NvdlaSize(NamedTuple):
+    channels: int
+    kernels: int
+    vector_lanes: int
+    buffer_kib: int
+    dram_gb_per_second: float
+    published_fps: float
+
+
+# The NVDLA primer gives the MACs, buffer, bandwidth and frame rate. The array's shape and the lanes are assumed.
+NVDLA_SIZES = (
+    NvdlaSize(64, 32, 16, 512, 20, 269),
+    NvdlaSize(32, 32, 8, 256, 15, 153),
+    NvdlaSize(32, 16, 4, 256, 10, 93),
+    NvdlaSize(32, 8, 2, 256, 5, 46),
+    NvdlaSize(16, 8, 1, 256, 2, 20),
+    NvdlaSize(8, 8, 1, 128, 1, 7.3),
+    NvdlaSize(8, 4, 1, 128, 0.5, 3.6),
+)
+MODELS = ("resnet50", "mobilenet_v2", "unet", "transformer")
+MEMORIES = {"systolic-32x32": "scratchpad", "gemmini": "scratchpad", "nvdla": "convolution_buffer"}
+SIZES_KIB = [base << shift for shift in range(10) for base in (16, 24)]
+
+
+def estimate(ledge: str, model: str, config: str, settings: dict[str, object], *flags: str) -> Any:
+    command = [ledge, "estimate", model, "--json", "--config", config, *flags]
+    return json.loads(subprocess.check_output(command + [f"--set={key}={value}" for key, value in settings.items()]))
+
+
+def print_nvdla(ledge: str) -> None:
+    print("| MACs | array | lanes | buffer, KiB | DRAM, GB/s | NVIDIA, frames/s | ledge | error |")
+    print("|--:|--:|--:|--:|--:|--:|--:|--:|")
+    for channels, kernels, lanes, kib, bandwidth, published in NVDLA_SIZES:
+        result = estimate(ledge, "resnet50", "nvdla", {
+            "array.rows": channels, "array.columns": kernels, "array.vector_lanes": lanes,
+            "memories.convolution_buffer.size": f"{kib} KiB", "link.bandwidth": f"{bandwidth} GB/s"})
+        fps = 1000 / result["latency_ms"]["steady"]
+        print(f"| {channels * kernels} | {channels} × {kernels} | {lanes} | {kib} | {bandwidth} | {published} "
+              f"| {fps:.1f} | {fps / published - 1:+.0%} |")
+
+
+def print_growth(ledge: str) -> None:
+    print("| objective | steps up in SRAM | traffic rose in | by at most | up to | cycles rose in | by at most |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
+    for objective in ("traffic", "latency"):
+        steps = 0
+        more_traffic: list[tuple[float, int]] = []
+        more_cycles: list[float] = []
+        for config, memory in MEMORIES.items():
+            for model in MODELS:
+                results = [estimate(ledge, model, config, {f"memories.{memory}.size": f"{kib} KiB"},
+                                    "--objective", objective) for kib in SIZES_KIB]
+                for (before, after), kib in zip(pairwise(results), SIZES_KIB[1:], strict=True):
+                    steps += 1
+                    if (rise := after["bytes"]["off_chip"] / before["bytes"]["off_chip"] - 1) > 0:
+                        more_traffic.append((rise, kib))
+                    if (rise := after["cycles"]["total"] / before["cycles"]["total"] - 1) > 0:
+                        more_cycles.append(rise)
+        worst = f"{max(more_traffic)[0]:.1%} | {max(kib for _, kib in more_traffic)} KiB" if more_traffic else "| "
+        print(f"| `{objective}` | {steps} | {len(more_traffic)} | {worst} | {len(more_cycles)} "
+              f"| {max(more_cycles, default=0):.1%} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--ledge", default="build/ledge")
+    ledge = parser.parse_args().ledge
+    print_nvdla(ledge)
+    print()
+    print_growth(ledge)
+
+
+if __name__ == "__main__":
+    main()
