@@ -31,10 +31,6 @@ std::string figures(const Summary& summary, Nanoseconds latency, const Hardware&
   return text;
 }
 
-std::string section(std::string_view title, const std::string& body) {
-  return body.empty() ? "" : fmt::format("\n{}\n{}", title, body);
-}
-
 std::string at_layer(const Decision& decision, const Graph& graph) {
   if (decision.layer == kWholeModel) return "";
   const Operator& op = graph.operators[decision.layer];
@@ -115,19 +111,24 @@ std::string changes_section(const Advice& advice) {
   return section("Changes, each priced on its own", text);
 }
 
-std::string best_sizes_section(const SizeAdvice& sizes, const Budget& budget) {
+std::string best_sizes_section(const SizeAdvice& sizes, const Budget& budget, const Hardware& hardware) {
   const std::string_view axis = axis_name(sizes.axis);
   if (!sizes.largest) {
     return fmt::format("\nNo {} from {} to {} {}.\n", axis, sizes.first, sizes.last,
                        budget.given() ? "is within the budget" : "works and compiles");
   }
-  Table table("rrrrrll");
-  table.add({std::string(axis), "latency", "file", "streamed", "on host", "compiles", ""});
-  const auto add = [&table](const SizePoint& point, std::string_view remark) {
+  // Only a chip with a vendor's compiler has a compiled file and a verdict.
+  const bool compiled = hardware.mapping == MappingPolicy::spatial_split;
+  Table table(compiled ? "rrrrrll" : "rrrl");
+  const auto add_row = [&](std::vector<std::string> cells) {
+    table.add(compiled ? cells : std::vector{cells[0], cells[1], cells[4], cells[6]});
+  };
+  add_row({std::string(axis), "latency", "file", "streamed", "on host", "compiles", ""});
+  const auto add = [&](const SizePoint& point, std::string_view remark) {
     const Amounts& amounts = point.summary.amounts;
-    table.add({std::to_string(point.extent), format_time(amounts[Account::latency_ns]),
-               format_bytes(amounts.compiled_file()), format_bytes(amounts[Account::streamed_parameters]),
-               format_count(point.summary.host_operators), verdict_words(point.summary.compiles), std::string(remark)});
+    add_row({std::to_string(point.extent), format_time(amounts[Account::latency_ns]),
+             format_bytes(amounts.compiled_file()), format_bytes(amounts[Account::streamed_parameters]),
+             format_count(point.summary.host_operators), verdict_words(point.summary.compiles), std::string(remark)});
   };
   for (const SizePoint& point : sizes.best_near) add(point, point.extent == sizes.wanted ? "the one wanted" : "");
   if (sizes.best_per_element) add(*sizes.best_per_element, "least time an input element");
@@ -205,7 +206,7 @@ std::string advice_text(const Advice& advice) {
   text += changes_section(advice);
   if (!advice.sizes)
     return text + (advice.meets_budget() ? "" : "\nThe model is over the budget, and has no width to vary.\n");
-  text += best_sizes_section(*advice.sizes, advice.budget);
+  text += best_sizes_section(*advice.sizes, advice.budget, *baseline.hardware);
   if (advice.sizes->weights_follow_size)
     text += "  At another size some weights change their shape, which needs retraining.\n";
   return text + runs_section(*advice.sizes, baseline.graph());

@@ -105,10 +105,6 @@ std::string rule_items(const Evaluation& evaluation, const std::vector<NotableRu
   return text;
 }
 
-std::string section(std::string_view title, const std::string& body) {
-  return body.empty() ? "" : fmt::format("\n{}\n{}", title, body);
-}
-
 std::string verdict_section(const Evaluation& evaluation) {
   const Verdict& verdict = evaluation.program.verdict;
   if (verdict.compiles == Compiles::likely) return "";

@@ -26,6 +26,11 @@ class Table {
 /// A layer or tensor name short enough for a column; converters' long names differ at their ends.
 std::string short_name(std::string_view name, std::size_t width = 44);
 
+/// An empty line, the title and the body; nothing if the body is empty.
+inline std::string section(std::string_view title, const std::string& body) {
+  return body.empty() ? "" : '\n' + std::string(title) + '\n' + body;
+}
+
 /// `text` folded at 100 columns, with `lead` before its first line and as many spaces before the others.
 std::string paragraph(std::string_view text, std::string_view lead = "");
 

@@ -74,9 +74,8 @@ TEST(Question, WhySegmentationAbortsOrCrawls) {
 }
 
 TEST(Question, WhyAConcatenationAborts) {
-  const Json advice = ask("advise", "concatenation");
-  EXPECT_EQ(where(advice["baseline"]["decisions"], "rule", "relayout_matrix")["layer"], "join");
-  EXPECT_THAT(change(advice, "cut")["cut"], ElementsAre("right"));
+  EXPECT_EQ(where(ask("estimate", "concatenation")["decisions"], "rule", "relayout_matrix")["layer"], "join");
+  EXPECT_EQ(layer(ask("estimate", "concatenation", {"--cut", "right"}), "join")["placement"], "host");
 }
 
 TEST(Question, WhyGlobalPoolingAborts) {
