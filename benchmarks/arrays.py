@@ -4,7 +4,7 @@
 import argparse
 import json
 import subprocess
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 
@@ -28,8 +28,9 @@ NVDLA_SIZES = (
     NvdlaSize(8, 4, 1, 128, 0.5, 3.6),
 )
 MODELS = ("resnet50", "mobilenet_v2", "unet", "transformer")
-MEMORIES = {"systolic-32x32": "scratchpad", "gemmini": "scratchpad", "nvdla": "convolution_buffer"}
-SIZES_KIB = [base << shift for shift in range(10) for base in (16, 24)]
+DATAFLOWS = ("weight_stationary", "output_stationary", "input_stationary")
+MEMORIES = ("scratchpad", "accumulator")
+SIZES_KIB = [8 << shift for shift in range(11)]
 
 
 def estimate(ledge: str, model: str, config: str, settings: dict[str, object], *flags: str) -> Any:
@@ -50,25 +51,20 @@ def print_nvdla(ledge: str) -> None:
 
 
 def print_growth(ledge: str) -> None:
-    print("| objective | steps up in SRAM | traffic rose in | by at most | up to | cycles rose in | by at most |")
-    print("|---|--:|--:|--:|--:|--:|--:|")
+    print("| objective | doublings | traffic rose in | by at most | cycles rose in | by at most |")
+    print("|---|--:|--:|--:|--:|--:|")
     for objective in ("traffic", "latency"):
-        steps = 0
-        more_traffic: list[tuple[float, int]] = []
-        more_cycles: list[float] = []
-        for config, memory in MEMORIES.items():
-            for model in MODELS:
-                results = [estimate(ledge, model, config, {f"memories.{memory}.size": f"{kib} KiB"},
-                                    "--objective", objective) for kib in SIZES_KIB]
-                for (before, after), kib in zip(pairwise(results), SIZES_KIB[1:], strict=True):
-                    steps += 1
-                    if (rise := after["bytes"]["off_chip"] / before["bytes"]["off_chip"] - 1) > 0:
-                        more_traffic.append((rise, kib))
-                    if (rise := after["cycles"]["total"] / before["cycles"]["total"] - 1) > 0:
-                        more_cycles.append(rise)
-        worst = f"{max(more_traffic)[0]:.1%} | {max(kib for _, kib in more_traffic)} KiB" if more_traffic else "| "
-        print(f"| `{objective}` | {steps} | {len(more_traffic)} | {worst} | {len(more_cycles)} "
-              f"| {max(more_cycles, default=0):.1%} |")
+        traffic: list[float] = []
+        cycles: list[float] = []
+        for model, dataflow, memory in product(MODELS, DATAFLOWS, MEMORIES):
+            results = [estimate(ledge, model, "systolic-32x32",
+                                {"array.dataflow": dataflow, f"memories.{memory}.size": f"{kib} KiB"},
+                                "--objective", objective) for kib in SIZES_KIB]
+            for before, after in pairwise(results):
+                traffic.append(after["bytes"]["off_chip"] / before["bytes"]["off_chip"] - 1)
+                cycles.append(after["cycles"]["total"] / before["cycles"]["total"] - 1)
+        cells = [f"{sum(rise > 0 for rise in rises)} | {max(0, *rises):.0%}" for rises in (traffic, cycles)]
+        print(f"| `{objective}` | {len(traffic)} | {' | '.join(cells)} |")
 
 
 def main() -> None:

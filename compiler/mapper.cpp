@@ -79,12 +79,18 @@ class Mapper::Search {
       return loop == Loop::filters ||
              (ways > 1 && loop != Loop::channels && (in_full_ || extent_of(layer_.nest, loop) > 1));
     };
+    std::vector<std::pair<double, std::array<Loop, 2>>> by_compute;
     for (const Loop down : kLoops) {
       for (const Loop across : kLoops) {
         if (hardware_.grid.rows == hardware_.grid.columns && across < down) continue;
-        if (spreads(down, hardware_.grid.rows) && spreads(across, hardware_.grid.columns)) search_tiles({down, across});
+        if (!spreads(down, hardware_.grid.rows) || !spreads(across, hardware_.grid.columns)) continue;
+        const CostedTiling whole(layer_, hardware_, {.spread = {down, across}});
+        by_compute.push_back({whole.pieces.compute, {down, across}});
       }
     }
+    // The likeliest first, so that the bound cuts the others short.
+    std::ranges::sort(by_compute);
+    for (const auto& [compute, spread] : by_compute) search_tiles(spread);
   }
 
   void list_candidates(Loop loop) {
