@@ -13,8 +13,10 @@ FREE_LINK = ["--set", "link.bandwidth=0", "--set", "link.output_bandwidth=0", "-
 
 def gap(command: list[str]) -> list[float]:
     """SystemC less analytic, as a share of the analytic cycles: in all, then by cause."""
-    analytic, systemc = (json.loads(subprocess.check_output([*command, "--json", "--engine", engine]))
-                         for engine in ("analytic", "systemc"))
+    analytic, systemc = (
+        json.loads(subprocess.check_output([*command, "--json", "--engine", engine]))
+        for engine in ("analytic", "systemc")
+    )
     total = analytic["cycles"]["total"]
     parts = [systemc["stalls"][cause] - analytic["stalls"][cause] for cause in CAUSES]
     return [cycles / max(total, 1) for cycles in (systemc["cycles"]["total"] - total, *parts)]
@@ -32,8 +34,9 @@ def main() -> None:
     print("| preset | worst gap, free link | within 3% | worst gap | its model | bandwidth | latency | banks |")
     print("|---|--:|--:|--:|---|--:|--:|--:|")
     for config in args.config or PRESETS:
-        commands = {Path(model).stem: [args.ledge, "estimate", model, "--config", config, *settings]
-                    for model in args.models}
+        commands = {
+            Path(model).stem: [args.ledge, "estimate", model, "--config", config, *settings] for model in args.models
+        }
         free = max((gap(command + FREE_LINK)[0] for command in commands.values()), key=abs)
         gaps = {name: gap(command) for name, command in commands.items()}
         close = sum(abs(found[0]) <= 0.03 for found in gaps.values())

@@ -85,12 +85,22 @@ def compare_scalesim(args: argparse.Namespace, folder: Path) -> bool:
 
 def compare_maestro(args: argparse.Namespace, folder: Path) -> None:
     data = args.maestro / "data"
-    peer: Command = [args.maestro / "maestro", f"--HW_file={data / 'hw/accelerator_1.m'}",
-                     f"--Mapping_file={data / 'mapping/Resnet50_kcp_ws.m'}", "--print_res=true",
-                     "--print_res_csv_file=true", "--print_log_file=false"]
+    peer: Command = [
+        args.maestro / "maestro",
+        f"--HW_file={data / 'hw/accelerator_1.m'}",
+        f"--Mapping_file={data / 'mapping/Resnet50_kcp_ws.m'}",
+        "--print_res=true",
+        "--print_res_csv_file=true",
+        "--print_log_file=false",
+    ]
     ours: Command = [args.ledge, "estimate", "resnet50", "--config", "systolic-32x32", "--layers"]
-    print_table("ResNet-50", {"MAESTRO, pricing a given mapping": measure(peer, folder, args.repeats),
-                              "ledge, searching for the mapping": measure(ours, folder, args.repeats)})
+    print_table(
+        "ResNet-50",
+        {
+            "MAESTRO, pricing a given mapping": measure(peer, folder, args.repeats),
+            "ledge, searching for the mapping": measure(ours, folder, args.repeats),
+        },
+    )
 
 
 def absolute(text: str) -> Path:
