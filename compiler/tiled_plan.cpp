@@ -11,7 +11,7 @@
 namespace ledge {
 namespace {
 
-constexpr std::size_t kMostLayouts = 24;  ///< Carried from one step to the next.
+constexpr std::size_t kMostLayouts = 48;  ///< Carried from one step to the next.
 constexpr std::size_t kMostKept = 16;     ///< At once, by choice.
 
 /// A tensor that may stay on chip, with the views of it.
@@ -126,11 +126,21 @@ class Planner {
     const std::optional<bool>& keep = pins_.of(id).keep_output;
     const bool banded = buffer.residence == Residence::banded;
     if (!banded && (!hardware_.keep_activations || keep == false)) return;
+    any_offset_pinned_ = any_offset_pinned_ || pins_.of(id).kept_offset;
     candidates_.push_back({.birth = banded || stages_[id]->bands == 1 ? id : stages_[id]->steps.first,
                            .bytes = banded ? buffer.bytes_per_tile : kept_bytes(buffer.bytes, hardware_),
                            .buffer = output,
                            .forced = banded || keep == true,
                            .offset = pins_.of(id).kept_offset});
+  }
+
+  /// A layout's mirror image has the same future, unless a pinned offset tells the two ends apart.
+  bool is_same_layout(const std::vector<Block>& a, const std::vector<Block>& b) const {
+    const auto mirrors = [top = memory_.size_bytes - memory_.size_bytes % memory_.alignment_bytes](const Block& x,
+                                                                                                   const Block& y) {
+      return x.buffer == y.buffer && x.offset == top - y.end();
+    };
+    return a == b || (!any_offset_pinned_ && std::equal(a.begin(), a.end(), b.rbegin(), b.rend(), mirrors));
   }
 
   /// Leaves the cheapest path to each layout that remains when `step` starts.
@@ -141,7 +151,8 @@ class Planner {
     for (Path& path : paths) {
       if (path.cost.misfits > paths[0].cost.misfits) break;
       release_dead(step, path);
-      if (std::ranges::find(next, path.blocks, &Path::blocks) == next.end()) next.push_back(std::move(path));
+      const auto covers = [&](const Path& cheaper) { return is_same_layout(cheaper.blocks, path.blocks); };
+      if (std::ranges::none_of(next, covers)) next.push_back(std::move(path));
     }
     if (next.size() > kMostLayouts) {
       // The emptiest layout stays, as the one that leaves room for whatever comes.
@@ -308,6 +319,7 @@ class Planner {
   std::vector<StepId> death_;                ///< By root: the last step that needs it or a view of it.
   std::vector<bool> inner_;                  ///< By root: whether only the accelerator makes and reads it.
   std::vector<Candidate> candidates_;
+  bool any_offset_pinned_ = false;
   std::vector<Kept> kept_;
 };
 

@@ -86,6 +86,14 @@ TEST(Mapping, EveryEmittedOnePassesAndCostsTheSame) {
   expect_round_trip("resnet50", kArray);
 }
 
+TEST(Mapping, IsEmittedForLayersOfAnyName) {
+  std::string model = "input: 1x8x8x4\nlayers:\n";
+  for (const std::string& name : Flags{"Band-Rows", "#0", "a: [b], c", "123", "null", std::string(2000, 'x')}) {
+    model += "  - {op: conv, filters: 4, name: '" + name + "'}\n";
+  }
+  expect_round_trip(write_scratch("names.yaml", model), kArray);
+}
+
 TEST(Mapping, FusedLayersRecomputeHalosAndSaveTraffic) {
   const Flags small{"-c", "systolic-32x32", "--set", "memories.scratchpad.size=60KiB"};
   for (const char* bands : {"", ", band_rows: 2", ", band_rows: 2, bands: 8, b: {halo: {rows: 4}}"}) {

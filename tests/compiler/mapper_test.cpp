@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "program/lower_bound.hpp"
 #include "program/verify.hpp"
@@ -170,6 +171,17 @@ TEST(TiledPlan, TrafficIsNeverBelowTheCompulsoryNorRisesWithSram) {
       }
       EXPECT_EQ(before, compulsory) << name;
     }
+  }
+}
+
+// Here many layouts of the residuals cost nearly the same, and a plan that drops the wrong one moves more.
+TEST(TiledPlan, TrafficDoesNotRiseWithTheAccumulatorAlone) {
+  const Model model = load_model("resnet50");
+  Bytes before = std::numeric_limits<Bytes>::max();
+  for (Bytes kib = 8; kib <= 256; kib *= 2) {
+    const Hardware hardware = array_with({fmt::format("memories.accumulator.size={} KiB", kib)});
+    const Bytes traffic = run(model, hardware, Objective::traffic).summary().off_chip_bytes;
+    EXPECT_LE(traffic, std::exchange(before, traffic)) << kib;
   }
 }
 
