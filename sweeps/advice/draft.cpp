@@ -73,15 +73,16 @@ const SizedGraph& Draft::finish() {
   std::vector<Operator> operators;
   std::vector<Nest> nests;
   sized_.macs = 0;
-  for (auto layer = order.rbegin(); layer != order.rend(); ++layer) {
-    Operator& op = graph_.operators[*layer];
+  std::ranges::reverse(order);
+  for (const LayerId layer : order) {
+    Operator& op = graph_.operators[layer];
     const auto is_needed = [&needed](TensorId id) -> bool { return needed[id]; };
     if (std::ranges::none_of(op.outputs, is_needed) && !std::ranges::all_of(op.outputs, was_unread)) continue;
     for (const TensorId input : op.inputs) {
       if (input != kNoTensor) needed[input] = true;
     }
-    if (is_product(op.kind)) sized_.macs = checked_add(sized_.macs, sized_.nests[*layer].macs());
-    nests.push_back(sized_.nests[*layer]);
+    if (is_product(op.kind)) sized_.macs = checked_add(sized_.macs, sized_.nests[layer].macs());
+    nests.push_back(sized_.nests[layer]);
     operators.push_back(std::move(op));
   }
   graph_.operators.assign(std::make_move_iterator(operators.rbegin()), std::make_move_iterator(operators.rend()));

@@ -54,18 +54,19 @@ std::vector<SizePoint> evaluate_sizes(const Model& model, const SizeRequest& siz
 }
 
 /// In order of size.
-std::vector<SizePoint> unbeaten(const std::vector<SizePoint>& points, const Budget& budget) {
+std::vector<SizePoint> unbeaten(std::vector<SizePoint> points, const Budget& budget) {
   std::vector<SizePoint> kept;
   Nanoseconds least_latency = std::numeric_limits<Nanoseconds>::max();
   Bytes least_file = std::numeric_limits<Bytes>::max();
-  for (auto point = points.rbegin(); point != points.rend(); ++point) {
-    if (point->summary.compiles == Compiles::fails) continue;
-    const Nanoseconds latency = point->summary.amounts[Account::latency_ns];
-    const Bytes file = point->summary.amounts.compiled_file();
+  std::ranges::reverse(points);
+  for (const SizePoint& point : points) {
+    if (point.summary.compiles == Compiles::fails) continue;
+    const Nanoseconds latency = point.summary.amounts[Account::latency_ns];
+    const Bytes file = point.summary.amounts.compiled_file();
     const bool bloated = static_cast<double>(file) > kCliffRatio * static_cast<double>(least_file);
-    if (latency < least_latency && !bloated && budget.allows(point->summary)) kept.push_back(*point);
+    if (latency < least_latency && !bloated && budget.allows(point.summary)) kept.push_back(point);
     // Only a size that could be chosen beats the smaller ones.
-    if (budget.allows(point->summary) && !bloated) least_latency = std::min(least_latency, latency);
+    if (budget.allows(point.summary) && !bloated) least_latency = std::min(least_latency, latency);
     least_file = std::min(least_file, file);
   }
   std::ranges::reverse(kept);
