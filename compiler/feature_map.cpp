@@ -28,14 +28,15 @@ class PieceRunner {
         const std::int64_t start = (tap * nest_.channels + channels.first + k % channels.size()) * nest_.filters;
         kernel_.row(k) = Row(&weights_[start + filters.first], filters.size());
       }
+      const Interval inputs{group * nest_.channels + channels.first, group * nest_.channels + channels.end};
+      const std::int64_t first_output = group * nest_.filters + filters.first;
       windows_.setZero(images.size() * rows.size() * columns.size(), depth);
       for_pixels(piece, [&](std::int64_t pixel, std::int64_t image, std::int64_t row, std::int64_t column) {
-        gather(pixel, image, row, column,
-               {group * nest_.channels + channels.first, group * nest_.channels + channels.end});
+        gather(pixel, image, row, column, inputs);
       });
       sums_.noalias() = windows_ * kernel_;
       for_pixels(piece, [&](std::int64_t pixel, std::int64_t image, std::int64_t row, std::int64_t column) {
-        const std::int64_t start = output_.index(image, row, column) + group * nest_.filters + piece[4].first;
+        const std::int64_t start = output_.index(image, row, column) + first_output;
         Eigen::Map<Eigen::RowVectorXf>(&output_.values[start], sums_.cols()) += sums_.row(pixel);
       });
     }

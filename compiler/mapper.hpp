@@ -17,7 +17,7 @@ struct Score {
 
   Score operator+(const Score& other) const { return {objective + other.objective, tie_break + other.tie_break}; }
   Score operator*(double times) const { return {objective * times, tie_break * times}; }
-  auto operator<=>(const Score&) const = default;
+  auto operator<=>(const Score&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 Score score_of(const CostedTiling& costed, const Hardware& hardware, Objective objective);

@@ -27,7 +27,7 @@ struct Cost {
   int misfits = 0;  ///< Steps whose tiles do not fit.
   Score score;
 
-  auto operator<=>(const Cost&) const = default;
+  auto operator<=>(const Cost&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
 /// A tensor put on chip, and the one that its path put there before.

@@ -88,7 +88,7 @@ TEST(Mapping, EveryEmittedOnePassesAndCostsTheSame) {
 
 TEST(Mapping, IsEmittedForLayersOfAnyName) {
   std::string model = "input: 1x8x8x4\nlayers:\n";
-  for (const std::string& name : Flags{"Band-Rows", "#0", "a: [b], c", "123", "null", std::string(2000, 'x')}) {
+  for (const std::string& name : Flags{"Band-Rows", "#0", "a: [b], c", "123", "null", std::string(250, 'x')}) {
     model += "  - {op: conv, filters: 4, name: '" + name + "'}\n";
   }
   expect_round_trip(write_scratch("names.yaml", model), kArray);

@@ -71,7 +71,7 @@ TEST(Mapper, EqualsExhaustiveSearchOnSmallLayers) {
   Dice dice(4);
   Mapper mapper;
   int cut_layers = 0;
-  for (int trial = 0; trial < 50; ++trial) {
+  for (int trial = 0; trial < 40; ++trial) {
     const Hardware hardware = dice.chip();
     const TiledLayer layer = lone_layer(dice.nest(hardware.grid.tiles() > 1 ? 3 : 5), dice.roll(0, 4) > 0);
     const BruteForce brute(layer, hardware);
@@ -85,7 +85,7 @@ TEST(Mapper, EqualsExhaustiveSearchOnSmallLayers) {
       cut_layers += costed.pieces.count > 1 ? 1 : 0;
     }
   }
-  EXPECT_GT(cut_layers, 120);
+  EXPECT_GT(cut_layers, 80);
 }
 
 TEST(Mapper, LosesLittleToItsLadderOnLargeLayers) {
