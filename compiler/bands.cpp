@@ -6,11 +6,13 @@ namespace {
 /// One axis of a band, followed from the chain's last step back to its first.
 class BandAxis {
  public:
-  BandAxis(std::int64_t bands, std::int64_t tiles) : bands_(bands), tiles_(tiles) {}
+  /// `share` is the part of the axis that the largest band has, if that is more than an even one.
+  BandAxis(std::int64_t bands, std::int64_t tiles, double share = 0) : bands_(bands), tiles_(tiles), share_(share) {}
 
   /// Of a tensor with this extent, with the halo that later steps need. With two bands, each has one inner edge.
   std::int64_t extent(std::int64_t whole) const {
-    return std::min(whole, ceil_div(whole, bands_) + (bands_ == 2 ? ceil_div(halo_, 2) : halo_));
+    const std::int64_t own = std::max(ceil_div(whole, bands_), checked_round(share_ * static_cast<double>(whole)));
+    return std::min(whole, own + (bands_ == 2 ? ceil_div(halo_, 2) : halo_));
   }
 
   /// Moves to the step's input, and returns the part of its memory that one band needs.
@@ -25,6 +27,7 @@ class BandAxis {
  private:
   std::int64_t bands_;
   std::int64_t tiles_;
+  double share_;
   std::int64_t halo_ = 0;
 };
 
@@ -35,7 +38,10 @@ Bytes try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memo
   const std::int64_t down = stage.bands / across;
   const Bytes returned = ceil_div(memory.returned, down);
   const Bytes finished = memory.kept - memory.kept / stage.bands + returned - returned / across;
-  BandAxis rows(down, job.hardware.grid.rows);
+  const std::int64_t height = std::max<std::int64_t>(job.program.steps[stage.steps.end() - 1].nest.rows, 1);
+  const bool uneven = stage.band_rows > ceil_div(height, down);
+  BandAxis rows(down, job.hardware.grid.rows,
+                uneven ? static_cast<double>(stage.band_rows) / static_cast<double>(height) : 0);
   BandAxis columns(across, job.hardware.grid.columns);
   Bytes most = 0;
   for (StepId id = stage.steps.end() - 1; id >= stage.steps.first; --id) {

@@ -42,7 +42,8 @@ class Inspection {
 
  private:
   void refuse(Rule rule, TensorId tensor = kNoTensor, std::int64_t needed = 0, std::int64_t available = 0) {
-    decisions_.push_back({layer_, rule, Choice::host, false, tensor, needed, available});
+    const bool assumed = rule == Rule::size_limit && needed < rule_.known_refused;
+    decisions_.push_back({layer_, rule, Choice::host, assumed, tensor, needed, available});
   }
 
   template <typename Predicate>

@@ -48,6 +48,8 @@ std::vector<Field> link_fields(Link& link) {
                      "The rate away from the chip, if it differs; 0 is the same."),
       quantity_field("link.weight_bandwidth", link.weight_bytes_per_second, Unit::bytes_per_second,
                      "Under fixed_folds, where each operand has its own link, the weights' rate; 0 is the same."),
+      quantity_field("link.output_cycles_per_byte", link.output_cycles_per_byte, Unit::none,
+                     "What a `spatial_split` chip spends to hand each outgoing byte to the link."),
       quantity_field("link.latency", link.latency_seconds, Unit::seconds, "From a request to its first byte."),
       bytes_field("link.burst", link.burst_bytes, 1, "The least that one off-chip access moves."),
   };
@@ -111,6 +113,7 @@ std::vector<Field> operator_fields(OperatorRule& rule) {
       count_field("max_version", rule.max_version, 0, 1000, "The newest opcode version that maps; 0 is any."),
       bytes_field("max_bytes", rule.max_bytes, 0, "Its largest input or output, padded, that maps; 0 is any."),
       bytes_field("max_bytes_per_tile", rule.max_bytes_per_tile, 0, "The same, for one tile's share of its output."),
+      bytes_field("known_refused", rule.known_refused, 0, "A refusal for fewer bytes than this is an assumption."),
       count_field("max_scale", rule.max_scale, 0, 1 << 20, "The most that it may enlarge a side; 0 is any."),
       count_field("risky_channels", rule.risky_channels, 0, 1 << 30,
                   "More input channels may stop the compiler; 0 is any."),

@@ -62,6 +62,7 @@ struct Link {
   double weight_bytes_per_second = 0;
   double latency_seconds = 0;
   Bytes burst_bytes = 64;
+  double output_cycles_per_byte = 0;
 
   /// The rate away from the chip.
   double outbound_bytes_per_second() const {
@@ -81,6 +82,7 @@ struct OperatorRule {
   std::int64_t max_version = 0;
   Bytes max_bytes = 0;
   Bytes max_bytes_per_tile = 0;
+  Bytes known_refused = 0;
   std::int64_t max_scale = 0;
   std::int64_t risky_channels = 0;
   bool unseen = false;
@@ -116,6 +118,12 @@ struct Hardware {
   double latency_error = 0;
   std::array<OperatorRule, kOpKindCount> operators{};
 
+  /// The rate away from the chip, with the chip's own time to hand the bytes to the link. 0 is unlimited.
+  double outbound_bytes_per_second() const {
+    const double wire = link.outbound_bytes_per_second();
+    if (link.output_cycles_per_byte == 0) return wire;
+    return 1 / ((wire > 0 ? 1 / wire : 0) + link.output_cycles_per_byte / clock_hz);
+  }
   const OperatorRule& rule_for(OpKind kind) const { return operators[static_cast<std::size_t>(kind)]; }
   /// The memory nearest the array that holds `operand`. Checked hardware has one.
   const Memory& memory_for(Operand operand) const;

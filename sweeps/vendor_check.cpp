@@ -83,7 +83,7 @@ LinkTime link_time(const CompiledModel& compiled, const Hardware& hardware) {
     return rate > 0 ? checked_round(1e9 * static_cast<double>(bytes) / rate) : 0;
   };
   const double in = hardware.link.bytes_per_second;
-  const double out = hardware.link.outbound_bytes_per_second();
+  const double out = hardware.outbound_bytes_per_second();
   const CompiledCall total = compiled.total();
   return {.calls = checked_round(1e9 * hardware.host.call_seconds * static_cast<double>(compiled.calls.size())),
           .instructions = at(total.run_instructions, in),

@@ -19,11 +19,17 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-INSTRUCTION_KEYS = [
-    f"instructions.{name}"
-    for name in ("program", "compute", "mesh_move", "ring_move", "host_transfer", "cache_load", "regather")
-]
+# The other instructions have fixed lengths, which the streams show.
+INSTRUCTION_KEYS = ["instructions.program", "instructions.regather"]
 FILE_KEYS = [f"file.{name}" for name in ("subgraph", "executable", "tensor", "output_line")]
+# Every preset's fit starts from one guess, so that a family that is left out cannot leak in through the preset.
+FIRST_GUESS = [
+    "--set=host.call_overhead=0.3ms",
+    "--set=link.bandwidth=300MB/s",
+    "--set=link.output_bandwidth=100MB/s",
+    "--set=host.macs_per_second=3e9",
+    "--set=host.bandwidth=300MB/s",
+]
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ def run(ledge: Path, *args: str | Path) -> Any:
 def summary(families: list[str], errors: list[float], tolerance: float) -> str:
     hits = defaultdict(list)
     for family, error in zip(families, errors, strict=True):
-        hits[family].append(error <= tolerance)
+        hits[family].append(float(error <= tolerance))
     return f"{mean(map(mean, hits.values())):.0%} within {tolerance:.0%}, median error {median(errors):.1%}"
 
 
@@ -108,8 +114,9 @@ def fit_latency(ledge: Path, cases: list[Case], scratch: Path) -> None:
             writer = csv.writer(file)
             writer.writerow(["model", "latency_ms", "family"])
             writer.writerows([case.model, case.expect["latency_ms"], case.family] for case in measured)
-        fit = run(ledge, "calibrate", table, "--config", preset)
+        fit = run(ledge, "calibrate", table, "--config", preset, *FIRST_GUESS)
         print(f"--- # {preset}, {len(measured)} rows")
+        del fit["errors"]["before"]
         for name, error in fit["errors"].items():
             print(f"# {name}: median {error['median']:.1%}, nine in ten within {error['ninth_decile']:.1%}")
         for key, constant in fit["constants"].items():

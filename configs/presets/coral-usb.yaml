@@ -9,16 +9,19 @@ memories:
   activations: {size: 192 KiB, holds: [inputs, outputs]}
   parameters: {size: 512 KiB, holds: [weights]}
 
-instructions:  # The sizes are fitted by tools/fit.py.
-  program: 1000
+instructions:
+  # Read from compiled streams.
   compute: 272
   mesh_move: 96
   ring_move: 88
   host_transfer: 117
   cache_load: 128
+  # Fitted by `tools/fit.py sizes`.
+  program: 1000
   regather: 1500
+  # MobileNetV2 compiles at 1024x1024, with about half of this, and not at 2048x1024.
   risky_total: 4 MiB
-file:  # Likewise.
+file:  # Fitted by `tools/fit.py sizes`.
   subgraph: 5200
   executable: 12300
   tensor: 110
@@ -26,19 +29,23 @@ file:  # Likewise.
 relayout: {block: 512}
 cache: {reserved_depth: 256}
 
+# Fitted by `tools/fit.py latency`.
+latency_error: 0.25
 link:
-  bandwidth: 425 MB/s
-  output_bandwidth: 70 MB/s
+  bandwidth: 451 MB/s
+  output_bandwidth: 59.7 MB/s
 host:
-  call_overhead: 0.46 ms
+  call_overhead: 0.541 ms
+  macs_per_second: 1.3e10
+  bandwidth: 823 MB/s
 
 partition: {quantized_only: true, plain_options_only: true, one_subgraph: true, max_rank: 3}
 operators:
   ADD: {max_version: 3}
-  TRANSPOSE: {max_bytes: 72 KiB}
-  RESHAPE: {max_bytes_per_tile: 64 KiB}
-  RESIZE_BILINEAR: {max_scale: 8, max_bytes: 3 MiB}
-  RESIZE_NEAREST_NEIGHBOR: {max_bytes: 3 MiB}
+  TRANSPOSE: {max_bytes: 84 KiB, known_refused: 87040}
+  RESHAPE: {max_bytes_per_tile: 64 KiB, known_refused: 76800}
+  RESIZE_BILINEAR: {max_scale: 8, max_bytes: 3 MiB, known_refused: 8 MiB}
+  RESIZE_NEAREST_NEIGHBOR: {max_bytes: 3 MiB, known_refused: 4 MiB}
   UNIDIRECTIONAL_SEQUENCE_LSTM: {risky_channels: 900}
   TRANSPOSE_CONV: {unseen: true}
   SPACE_TO_DEPTH: {unseen: true}

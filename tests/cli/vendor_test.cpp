@@ -42,20 +42,20 @@ TEST(Inspect, ReadsTheVendorsDecisions) {
   EXPECT_EQ(flatten["host_operators"], json({{"QUANTIZE", 1}}));
   EXPECT_EQ(report({"inspect", corpus("flatten_cnn/model_size_channel132_edgetpu")})["bytes"]["selection_matrices"], 0);
 
-  const json deeplab =
-      report({"inspect", corpus("deeplab/deeplab_mobilenet_slim_cityscapes_edgetpu"), "--set", "link.bandwidth=1GB/s",
-              "--set", "link.output_bandwidth=0", "--set", "host.call_overhead=0"});
+  const json deeplab = report({"inspect", corpus("deeplab/deeplab_mobilenet_slim_cityscapes_edgetpu"), "--set",
+                               "link.bandwidth=1GB/s", "--set", "link.output_bandwidth=0", "--set",
+                               "link.output_cycles_per_byte=0", "--set", "host.call_overhead=0"});
   EXPECT_EQ(deeplab["transfers"]["spill_reads"], 6 * 1'393'920);
   EXPECT_NEAR(deeplab["link_ms"]["steady"], (365'664 + 789'512 + 7 * 1'393'920 + 21'784) / 1e6, 1e-5);
 }
 
 TEST(Inspect, RefusesOtherFilesAndSurvivesDamage) {
   expect_refusal({"inspect", write_scratch("empty.tflite", "")}, "empty.tflite");
-  LEDGE_NEEDS_SHARED();
-  expect_refusal({"inspect", corpus("dense/dense_256")}, "ledge estimate");
-  const std::string whole = read_bytes(corpus("reshape_heavy/model_1opp_edgetpu"));
+  const std::string tiny = (source_dir() / "tests/fuzz/seeds/compiled.tflite").string();
+  EXPECT_EQ(report({"inspect", tiny})["bytes"]["selection_matrices"], 256);
+  const std::string whole = read_bytes(tiny);
   int refused = 0;
-  for (std::size_t at = whole.find("DWN1") - 8, end = at + 64; at < end; ++at) {
+  for (std::size_t at = 0; at < whole.size(); at += 5) {
     std::string bytes = whole;
     bytes[at] = '\x7f';
     const int status = ledge({"inspect", write_scratch("damaged.tflite", bytes)}).status;
@@ -63,6 +63,8 @@ TEST(Inspect, RefusesOtherFilesAndSurvivesDamage) {
     refused += status / 2;
   }
   EXPECT_GT(refused, 8);
+  LEDGE_NEEDS_SHARED();
+  expect_refusal({"inspect", corpus("dense/dense_256")}, "ledge estimate");
 }
 
 TEST(CheckAgainst, TakesTheSizeOfTheCompiledFileAndFailsBeyondTheTolerance) {
