@@ -122,7 +122,7 @@ FoldPlan plan_folds(const Program& program, const Step& step, const Hardware& ha
 
 double fold_bytes_per_cycle(const Hardware& hardware, Operand operand) {
   const Link& link = hardware.link;
-  if (operand == Operand::outputs) return link.outbound_bytes_per_second() / hardware.clock_hz;
+  if (operand == Operand::outputs) return hardware.outbound_bytes_per_second() / hardware.clock_hz;
   const bool own_rate = operand == Operand::weights && link.weight_bytes_per_second > 0;
   return (own_rate ? link.weight_bytes_per_second : link.bytes_per_second) / hardware.clock_hz;
 }

@@ -8,8 +8,9 @@ namespace ledge {
 namespace {
 
 /// The time that the link spends on the bytes themselves, in whole bursts.
-double wire_seconds(const Transfer& transfer, const Link& link) {
-  const double rate = is_outbound(transfer.kind) ? link.outbound_bytes_per_second() : link.bytes_per_second;
+double wire_seconds(const Transfer& transfer, const Hardware& hardware) {
+  const Link& link = hardware.link;
+  const double rate = is_outbound(transfer.kind) ? hardware.outbound_bytes_per_second() : link.bytes_per_second;
   if (rate == 0) return 0;
   const Bytes piece = round_up(ceil_div(transfer.bytes, transfer.passes), link.burst_bytes);
   return static_cast<double>(piece) * static_cast<double>(transfer.passes) / rate;
@@ -23,7 +24,7 @@ Cycles uncovered(Cycles cycles, Cycles& cover) {
 }
 
 void price_transfer(const Transfer& transfer, const Step& step, const Hardware& hardware, Cycles& cover, Books& books) {
-  const double wire = wire_seconds(transfer, hardware.link);
+  const double wire = wire_seconds(transfer, hardware);
   const double latency = hardware.link.latency_seconds * static_cast<double>(transfer.passes);
   if (!stalls_array(transfer.kind)) return books.wait(transfer, wire + latency);
 

@@ -35,7 +35,7 @@ class Chip final : public sc_core::sc_module {
     if (hardware.mapping != MappingPolicy::fixed_folds) {
       wires.fill(add<Wire>("link", dram,
                            Wire::Rates{link.bytes_per_second / hardware.clock_hz,
-                                       link.outbound_bytes_per_second() / hardware.clock_hz, link.burst_bytes}));
+                                       hardware.outbound_bytes_per_second() / hardware.clock_hz, link.burst_bytes}));
       return wires;
     }
     for (std::size_t i = 0; i < wires.size(); ++i) {
