@@ -88,6 +88,11 @@ class Inspection {
           refuse(Rule::operator_option);
         }
         break;
+      case OpKind::fully_connected:
+        // With a constant on the left, the factors change places.
+        if (job_.computed(operand(op_, 0)) && job_.computed(operand(op_, 1)))
+          refuse(Rule::runtime_weights, operand(op_, 1));
+        break;
       case OpKind::split:
         if (input.rank() > 1 && input[0] != output[0]) refuse(Rule::batch_limit, data_operand(op_));
         break;

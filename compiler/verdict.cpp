@@ -25,9 +25,7 @@ void check_regather(const SplitJob& job, StepId id, Bytes capacity) {
 void check_operator(const SplitJob& job, StepId id) {
   const Step& step = job.program.steps[id];
   const OperatorRule& rule = job.hardware.rule_for(step.op);
-  const bool both_computed = step.op == OpKind::fully_connected && step.inputs.count > 1;
-  if (rule.unseen || both_computed)
-    job.program.decisions.push_back({step.layer, Rule::unseen_operator, Choice::whole, true});
+  if (rule.unseen) job.program.decisions.push_back({step.layer, Rule::unseen_operator, Choice::whole, true});
   const std::int64_t channels = job.layouts[id].input.channels;
   if (rule.risky_channels == 0 || channels <= rule.risky_channels) return;
   raise(job.program.verdict, Compiles::at_risk,

@@ -8,7 +8,7 @@ simplifications: >-
 latency_error: 0.25
 link:
   bandwidth: 386 MB/s
-  output_bandwidth: 50 MB/s
+  output_bandwidth: 100 MB/s
 host:
   call_overhead: 0.621 ms
   macs_per_second: 1.62e9

@@ -8,7 +8,7 @@ simplifications: >-
 latency_error: 0.2
 link:
   bandwidth: 295 MB/s
-  output_bandwidth: 30.7 MB/s
+  output_bandwidth: 44.3 MB/s
 host:
   call_overhead: 0.264 ms
   macs_per_second: 3.2e9

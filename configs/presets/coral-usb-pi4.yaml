@@ -8,7 +8,7 @@ simplifications: >-
 latency_error: 0.3
 link:
   bandwidth: 318 MB/s
-  output_bandwidth: 30.7 MB/s
+  output_bandwidth: 44.3 MB/s
 host:
   call_overhead: 2.45 ms
   macs_per_second: 3.2e9

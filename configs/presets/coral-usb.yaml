@@ -17,15 +17,15 @@ instructions:
   host_transfer: 117
   cache_load: 128
   # Fitted by `tools/fit.py sizes`.
-  program: 1000
-  regather: 1500
+  program: 1480
+  regather: 1377
   # MobileNetV2 compiles at 1024x1024, with about half of this, and not at 2048x1024.
   risky_total: 4 MiB
 file:  # Fitted by `tools/fit.py sizes`.
-  subgraph: 5200
-  executable: 12300
-  tensor: 110
-  output_line: 12
+  subgraph: 19246
+  executable: 5672
+  tensor: 85
+  output_line: 8
 relayout: {block: 512}
 cache: {reserved_depth: 256}
 
@@ -33,7 +33,8 @@ cache: {reserved_depth: 256}
 latency_error: 0.25
 link:
   bandwidth: 451 MB/s
-  output_bandwidth: 59.7 MB/s
+  output_bandwidth: 148 MB/s
+  output_cycles_per_byte: 5  # Not fitted: from YOLOv8n at both clocks, and at most the 6 that PCIe shows in all.
 host:
   call_overhead: 0.541 ms
   macs_per_second: 1.3e10

@@ -8,7 +8,7 @@ simplifications: >-
 latency_error: 0.2
 link:
   bandwidth: 36 MB/s
-  output_bandwidth: 11.7 MB/s
+  output_bandwidth: 13.3 MB/s
 host:
   call_overhead: 0.257 ms
   macs_per_second: 3.2e9

@@ -8,7 +8,7 @@ simplifications: >-
 latency_error: 0.3
 link:
   bandwidth: 35.9 MB/s
-  output_bandwidth: 11.7 MB/s
+  output_bandwidth: 13.3 MB/s
 host:
   call_overhead: 0.377 ms
   macs_per_second: 1.3e9

@@ -8,6 +8,6 @@ simplifications: >-
 latency_error: 0.3
 link:
   bandwidth: 36 MB/s
-  output_bandwidth: 11.7 MB/s
+  output_bandwidth: 13.3 MB/s
 host:
   call_overhead: 0.541 ms

@@ -49,6 +49,7 @@ TEST(Partition, RefusesWhatTheVendorRefused) {
   EXPECT_EQ(side("1x33x33x21", "{op: resize, size: [513, 513], mode: bilinear}"), "resize_limit");
   EXPECT_EQ(side("1x64x64x128", "{op: resize, scale: 2}"), "chip");
   EXPECT_EQ(side("1x128x128x64", "{op: resize, scale: 2}"), "size_limit");
+  EXPECT_EQ(side("1x8", "{op: relu}, {op: dense, from: [-2, -1]}"), "runtime_weights");
   EXPECT_EQ(side("2x8x8x4", "{op: relu}"), "rank_limit");
   EXPECT_EQ(side("1x8", "{op: add, constant: '8', version: 4}"), "operator_version");
   EXPECT_EQ(side("1x8", "{op: quantize, type: float32}"), "not_quantized");
