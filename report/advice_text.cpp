@@ -51,14 +51,10 @@ std::string cost_items(const Evaluation& evaluation) {
                          verdict.compiles == Compiles::fails ? " The vendor's compiler is expected to fail."
                                                              : " The vendor's compiler may fail.");
   }
-  const std::vector<Amounts> amounts = amounts_by_layer(evaluation);
   for (const auto& [largest, layers] : costly_rules(evaluation)) {
     if (verdict.compiles != Compiles::likely && verdict.cause.rule == largest.rule) continue;
-    std::string more;
-    if (largest.choice == Choice::matrix)
-      more = fmt::format(" It adds {}.", format_bytes(amounts[largest.layer].parameters()));
-    if (layers > 1) more += fmt::format(" The same goes for {} more.", layers - 1);
-    text += decision_item(largest, evaluation, more);
+    text +=
+        decision_item(largest, evaluation, layers > 1 ? fmt::format(" The same goes for {} more.", layers - 1) : "");
   }
   return text;
 }

@@ -100,7 +100,12 @@ TEST(Question, WhichDetectorSizesWork) {
 
 TEST(Question, TheLargestSizeThatStaysOnTheChip) {
   const Json advice = ask("advise", "transposed_head", {"--size", "32:640:32", "--require-accelerator"});
-  EXPECT_EQ(advice["sizes"]["largest"]["extent"], 192);
+  const int largest = advice["sizes"]["largest"]["extent"];
+  const auto on_host = [](int size) {
+    return ask("estimate", "transposed_head", {"--size", std::to_string(size)})["operators"]["host"];
+  };
+  EXPECT_EQ(on_host(largest), 0);
+  EXPECT_GT(on_host(largest + 32), 0);
   EXPECT_THAT(column(advice["blockers"], "op"), ElementsAre("TRANSPOSE"));
 }
 
@@ -126,8 +131,8 @@ TEST(Question, WhyOnlySomeDepthwiseLayersMap) {
 }
 
 TEST(Question, WhyAMatrixProductDoesNotMap) {
-  const Json advice = ask("advise", "runtime_weights");
-  EXPECT_THAT(column(advice["baseline"]["assumptions"], "layer"), Contains("product"));
+  const Json blocker = where(ask("advise", "runtime_weights")["blockers"], "rule", "runtime_weights");
+  EXPECT_THAT(blocker["remedy"], HasSubstr("constant"));
 }
 
 TEST(Question, WhichTensorIsDynamic) {
