@@ -3,6 +3,8 @@
 namespace ledge {
 namespace {
 
+constexpr Bytes kNoLimit = std::numeric_limits<Bytes>::max();
+
 /// One axis of a band, followed from the chain's last step back to its first.
 class BandAxis {
  public:
@@ -31,9 +33,9 @@ class BandAxis {
   std::int64_t halo_ = 0;
 };
 
-/// Tries one cut, and returns the most that any step then needs.
-Bytes try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memory, std::span<const Bytes> own,
-                std::span<Bytes> peaks) {
+/// Tries one cut, and returns whether every step then needs at most `limit`. It gives up at the first that does not.
+bool try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memory, Bytes limit,
+               std::span<const Bytes> own, std::span<Bytes> peaks) {
   const std::int64_t across = stage.bands_across;
   const std::int64_t down = stage.bands / across;
   const Bytes returned = ceil_div(memory.returned, down);
@@ -43,7 +45,6 @@ Bytes try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memo
   BandAxis rows(down, job.hardware.grid.rows,
                 uneven ? static_cast<double>(stage.band_rows) / static_cast<double>(height) : 0);
   BandAxis columns(across, job.hardware.grid.columns);
-  Bytes most = 0;
   for (StepId id = stage.steps.end() - 1; id >= stage.steps.first; --id) {
     Step& step = job.program.steps[id];
     const StepLayout& layout = job.layouts[id];
@@ -60,12 +61,12 @@ Bytes try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memo
                                           window_span(window.kernel_columns, window.column_dilation));
     peaks[id] = memory.waiting + std::max(finished, memory.sources - memory.sources / stage.bands) +
                 checked_round(part * static_cast<double>(own[id]));
-    most = std::max(most, peaks[id]);
+    if (peaks[id] > limit) return false;
   }
   // The bands' results are then copied into one tensor.
   Bytes& last = peaks[stage.steps.end() - 1];
   last = std::max(last, 2 * (memory.kept + returned));
-  return std::max(most, memory.kept > 0 ? 2 * returned : last);
+  return 2 * returned <= limit;
 }
 
 }  // namespace
@@ -88,7 +89,7 @@ Stage cut_into_bands(const SplitJob& job, Range steps, const ChainMemory& memory
     count = std::min(count + 1 + count / 8, cut_columns ? most_across : most_down);
     stage.bands = checked_mul(down, across);
     stage.bands_across = across;
-  } while (try_bands(job, stage, memory, own, peaks) > capacity && (down < most_down || across < most_across));
+  } while (!try_bands(job, stage, memory, down < most_down || across < most_across ? capacity : kNoLimit, own, peaks));
   stage.band_rows = ceil_div(job.program.steps[steps.end() - 1].nest.rows, down);
   return stage;
 }
@@ -103,7 +104,7 @@ Stage cut_as_pinned(const SplitJob& job, const PinnedStage& pinned, const ChainM
   stage.bands_across = mapping.band_columns > 0 ? ceil_div(last.columns, mapping.band_columns) : 1;
   stage.bands =
       checked_mul(mapping.bands > 0 ? mapping.bands : ceil_div(last.rows, stage.band_rows), stage.bands_across);
-  try_bands(job, stage, memory, own, peaks);
+  try_bands(job, stage, memory, kNoLimit, own, peaks);
   return stage;
 }
 

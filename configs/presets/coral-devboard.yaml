@@ -10,6 +10,6 @@ link:
   bandwidth: 386 MB/s
   output_bandwidth: 100 MB/s
 host:
-  call_overhead: 0.621 ms
+  call_overhead: 0.619 ms
   macs_per_second: 1.62e9
   bandwidth: 123 MB/s

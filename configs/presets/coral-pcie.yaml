@@ -8,6 +8,6 @@ simplifications: >-
 latency_error: 0.21
 link:
   bandwidth: 381 MB/s
-  output_bandwidth: 452 MB/s
+  output_bandwidth: 453 MB/s
 host:
-  call_overhead: 0.0755 ms
+  call_overhead: 0.0741 ms

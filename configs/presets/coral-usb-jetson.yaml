@@ -10,6 +10,6 @@ link:
   bandwidth: 295 MB/s
   output_bandwidth: 44.3 MB/s
 host:
-  call_overhead: 0.264 ms
+  call_overhead: 0.262 ms
   macs_per_second: 3.2e9
   bandwidth: 250 MB/s

@@ -33,11 +33,11 @@ cache: {reserved_depth: 256}
 latency_error: 0.25
 link:
   bandwidth: 451 MB/s
-  output_bandwidth: 148 MB/s
+  output_bandwidth: 146 MB/s
   output_cycles_per_byte: 5  # Not fitted: from YOLOv8n at both clocks, and at most the 6 that PCIe shows in all.
 host:
-  call_overhead: 0.541 ms
-  macs_per_second: 1.3e10
+  call_overhead: 0.54 ms
+  macs_per_second: 1.29e10
   bandwidth: 823 MB/s
 
 partition: {quantized_only: true, plain_options_only: true, one_subgraph: true, max_rank: 3}

@@ -10,6 +10,6 @@ link:
   bandwidth: 36 MB/s
   output_bandwidth: 13.3 MB/s
 host:
-  call_overhead: 0.257 ms
+  call_overhead: 0.243 ms
   macs_per_second: 3.2e9
   bandwidth: 250 MB/s

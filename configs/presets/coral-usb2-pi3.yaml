@@ -10,6 +10,6 @@ link:
   bandwidth: 35.9 MB/s
   output_bandwidth: 13.3 MB/s
 host:
-  call_overhead: 0.377 ms
+  call_overhead: 0.376 ms
   macs_per_second: 1.3e9
   bandwidth: 100 MB/s

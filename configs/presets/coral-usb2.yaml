@@ -10,4 +10,4 @@ link:
   bandwidth: 36 MB/s
   output_bandwidth: 13.3 MB/s
 host:
-  call_overhead: 0.541 ms
+  call_overhead: 0.54 ms
