@@ -204,12 +204,16 @@ Range ActivationPlanner::find_chain(const SplitJob& job, StepId id, Range within
   const auto grows_on = [&] {
     const StepId next = chain.steps.end();
     if (next >= within.end()) return false;
+    // A chain does not follow a skip connection down and up again.
+    const StepLayout& layout = job.layouts[next];
+    const bool enlarges = is_resize(job.program.steps[next].op) || job.program.steps[next].nest.transposed;
+    if (enlarges && chain.memory.kept > 2 * tile_bytes(layout.input, job.hardware)) return false;
     // Once the steps are small, what is still too large is only waiting, as a U-Net's skips are.
     const bool too_much_kept = 2 * chain.memory.kept > capacity_ && 2 * own_[next] > capacity_;
     return (own_[next] > capacity_ || too_much_kept) && try_to_add(next);
   };
   const auto grows_back = [&] { return 2 * chain.memory.sources > capacity_ && try_to_add(chain.steps.first - 1); };
-  while (grows_on() || grows_back()) {
+  while (grows_back() || grows_on()) {
   }
   return chain.steps;
 }
@@ -224,6 +228,7 @@ Stage ActivationPlanner::run_in_bands(const SplitJob& job, Range steps, const Pi
   }
   // What could not be spilled is taken to make way, rather than shrink the bands to nothing.
   memory.waiting = std::min(memory.waiting, capacity_ / 2);
+  memory.sources = std::min(memory.sources, capacity_ * 3 / 4 - memory.waiting);
 
   for (const Life& life : lives_.beginning_in(steps)) {
     Buffer& buffer = program.buffers[life.buffer];

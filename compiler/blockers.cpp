@@ -113,15 +113,15 @@ class Inspection {
     const Shape& output_shape = job_.shape(op_.outputs.front());
     const Volume input = volume_of(job_.shape(data_operand(op_)));
     const Volume output = volume_of(output_shape);
+    const std::int64_t scale = std::max(ceil_div(output.rows, std::max<std::int64_t>(input.rows, 1)),
+                                        ceil_div(output.columns, std::max<std::int64_t>(input.columns, 1)));
+    if (rule_.max_scale > 0 && scale > rule_.max_scale) refuse(Rule::resize_limit, kNoTensor, scale, rule_.max_scale);
     const Bytes bytes = std::max(padded_bytes(input, job_.hardware), padded_bytes(output, job_.hardware));
     if (rule_.max_bytes > 0 && bytes > rule_.max_bytes) refuse(Rule::size_limit, kNoTensor, bytes, rule_.max_bytes);
     const Bytes share = output_shape.rank() >= 3 ? tile_bytes(output, job_.hardware) : 0;
     if (rule_.max_bytes_per_tile > 0 && share > rule_.max_bytes_per_tile) {
       refuse(Rule::size_limit, kNoTensor, share, rule_.max_bytes_per_tile);
     }
-    const std::int64_t scale = std::max(ceil_div(output.rows, std::max<std::int64_t>(input.rows, 1)),
-                                        ceil_div(output.columns, std::max<std::int64_t>(input.columns, 1)));
-    if (rule_.max_scale > 0 && scale > rule_.max_scale) refuse(Rule::resize_limit, kNoTensor, scale, rule_.max_scale);
   }
 
   const Job& job_;
