@@ -42,12 +42,23 @@ def print_nvdla(ledge: str) -> None:
     print("| MACs | array | lanes | buffer, KiB | DRAM, GB/s | NVIDIA, frames/s | ledge | error |")
     print("|--:|--:|--:|--:|--:|--:|--:|--:|")
     for channels, kernels, lanes, kib, bandwidth, published in NVDLA_SIZES:
-        result = estimate(ledge, "resnet50", "nvdla", {
-            "array.rows": channels, "array.columns": kernels, "array.vector_lanes": lanes,
-            "memories.convolution_buffer.size": f"{kib} KiB", "link.bandwidth": f"{bandwidth} GB/s"})
+        result = estimate(
+            ledge,
+            "resnet50",
+            "nvdla",
+            {
+                "array.rows": channels,
+                "array.columns": kernels,
+                "array.vector_lanes": lanes,
+                "memories.convolution_buffer.size": f"{kib} KiB",
+                "link.bandwidth": f"{bandwidth} GB/s",
+            },
+        )
         fps = 1000 / result["latency_ms"]["steady"]
-        print(f"| {channels * kernels} | {channels} × {kernels} | {lanes} | {kib} | {bandwidth} | {published} "
-              f"| {fps:.1f} | {fps / published - 1:+.0%} |")
+        print(
+            f"| {channels * kernels} | {channels} × {kernels} | {lanes} | {kib} | {bandwidth} | {published} "
+            f"| {fps:.1f} | {fps / published - 1:+.0%} |"
+        )
 
 
 def print_growth(ledge: str) -> None:
@@ -57,9 +68,17 @@ def print_growth(ledge: str) -> None:
         traffic: list[float] = []
         cycles: list[float] = []
         for model, dataflow, memory in product(MODELS, DATAFLOWS, MEMORIES):
-            results = [estimate(ledge, model, "systolic-32x32",
-                                {"array.dataflow": dataflow, f"memories.{memory}.size": f"{kib} KiB"},
-                                "--objective", objective) for kib in SIZES_KIB]
+            results = [
+                estimate(
+                    ledge,
+                    model,
+                    "systolic-32x32",
+                    {"array.dataflow": dataflow, f"memories.{memory}.size": f"{kib} KiB"},
+                    "--objective",
+                    objective,
+                )
+                for kib in SIZES_KIB
+            ]
             for before, after in pairwise(results):
                 traffic.append(after["bytes"]["off_chip"] / before["bytes"]["off_chip"] - 1)
                 cycles.append(after["cycles"]["total"] / before["cycles"]["total"] - 1)

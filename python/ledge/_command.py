@@ -54,7 +54,7 @@ class _Arguments:
             text = json.dumps(dict(value), indent=1, ensure_ascii=False, default=lambda array: array.tolist())
             content, suffix = text.encode(), ".yaml"
         else:
-            return os.fspath(value) if isinstance(value, os.PathLike) else _text(value)
+            return os.fsdecode(value) if isinstance(value, os.PathLike) else _text(value)
         use = self._uses[role] = self._uses.get(role, 0) + 1
         path = self._folder / f"{role}{use if use > 1 else ''}{suffix}"
         path.write_bytes(content)
