@@ -33,12 +33,19 @@ class BandAxis {
   std::int64_t halo_ = 0;
 };
 
+/// What one of `down` rows of bands sends to the host. Tiles hold whole rows, so that may be more than its part.
+Bytes returned_by_row(const SplitJob& job, Range steps, const ChainMemory& memory, std::int64_t down) {
+  const std::int64_t rows = std::max<std::int64_t>(job.layouts[steps.end() - 1].output.rows, 1);
+  const std::int64_t tile_rows = ceil_div(rows, job.hardware.grid.rows);
+  return checked_mul(ceil_div(memory.returned, tile_rows), ceil_div(tile_rows, down));
+}
+
 /// Tries one cut, and returns whether every step then needs at most `limit`. It gives up at the first that does not.
 bool try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memory, Bytes limit,
                std::span<const Bytes> own, std::span<Bytes> peaks) {
   const std::int64_t across = stage.bands_across;
   const std::int64_t down = stage.bands / across;
-  const Bytes returned = ceil_div(memory.returned, down);
+  const Bytes returned = returned_by_row(job, stage.steps, memory, down);
   const Bytes finished = memory.kept - memory.kept / stage.bands + returned - returned / across;
   const std::int64_t height = std::max<std::int64_t>(job.program.steps[stage.steps.end() - 1].nest.rows, 1);
   const bool uneven = stage.band_rows > ceil_div(height, down);
@@ -63,10 +70,11 @@ bool try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memor
                 checked_round(part * static_cast<double>(own[id]));
     if (peaks[id] > limit) return false;
   }
-  // The bands' results are then copied into one tensor.
+  // The bands' results are then copied into one tensor, unless each is a strip that can leave as it is.
+  if (across == 1 && memory.kept == 0) return true;
   Bytes& last = peaks[stage.steps.end() - 1];
   last = std::max(last, 2 * (memory.kept + returned));
-  return 2 * returned <= limit;
+  return true;
 }
 
 }  // namespace
@@ -80,7 +88,14 @@ Stage cut_into_bands(const SplitJob& job, Range steps, const ChainMemory& memory
   const std::int64_t most_across = std::max<std::int64_t>(1, output.columns / grid.columns);
   std::int64_t down = 1;
   std::int64_t across = 1;
-  Stage stage{.steps = steps};
+  // A lone step whose result goes to the host may get by with two strips.
+  Stage stage{steps, 2, ceil_div(job.program.steps[steps.first].nest.rows, 2), 1};
+  if (steps.count == 1 && memory.kept == 0 && most_down > 1 && try_bands(job, stage, memory, capacity, own, peaks))
+    return stage;
+  stage.band_rows = 0;
+  // A row of bands is put together on chip before it leaves.
+  while (down < most_down && 2 * returned_by_row(job, steps, memory, down) >= capacity)
+    down = std::min(down + 1 + down / 8, most_down);
   do {
     // Bands stay near square, where halos cost least.
     const bool wide = checked_mul(output.columns, down) >= checked_mul(output.rows, across) * (across == 1 ? 0 : 2);

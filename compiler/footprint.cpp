@@ -107,6 +107,7 @@ Bytes working_bytes(const SplitJob& job, StepId id) {
       return word * std::min(tile_bytes(layout.input, job.hardware), tile_bytes(volume_of(other), job.hardware));
     }
     case OpKind::prelu: return input;
+    case OpKind::average_pool_2d: return averages_over_edges(step) ? tile_bytes(layout.output, job.hardware) : 0;
     case OpKind::softmax: return 5 * input / 2;
     case OpKind::transpose:
       if (layout.fed_by_host || !changes_innermost_axis(job, step)) return 0;

@@ -8,7 +8,8 @@ namespace ledge {
 namespace {
 
 constexpr std::int64_t kHop = 4;        // Ring moves that bring one tile's part of a vector to another tile.
-constexpr std::int64_t kMostKinds = 3;  // Of tile, along one axis.
+constexpr std::int64_t kMostKinds = 4;  // Of tile, along one axis.
+constexpr std::int64_t kBandKinds = 3;  // Along an axis that is cut with halos.
 
 struct Counts {
   std::int64_t compute = 0;
@@ -69,7 +70,7 @@ class StepCounter {
   Counts count() const {
     if (reduces_map(step_, layout_)) return reduction();
     if (is_reshape(step_.op)) return reshape();
-    if (is_pool(step_.op)) return window({.ring = kinds_});
+    if (is_pool(step_.op)) return pool();
     if (is_resize(step_.op)) return {.compute = 5 + 2 * kinds_, .mesh = 12 * row_kinds_};
     switch (step_.op) {
       case OpKind::conv_2d:
@@ -116,7 +117,7 @@ class StepCounter {
     const std::int64_t bands = loop == Loop::columns ? stage_.bands_across : stage_.bands / stage_.bands_across;
     const std::int64_t band = step_.tiling.tile[static_cast<std::size_t>(loop)];
     if (shares_ != Shares::banded || band == loop_extent) return kinds(extent, tiles);
-    return band > ceil_div(loop_extent, bands) ? kMostKinds : kinds(band, tiles);
+    return band > ceil_div(loop_extent, bands) ? kBandKinds : kinds(extent, tiles);
   }
 
   bool at_boundary() const {
@@ -135,6 +136,12 @@ class StepCounter {
       across = std::max(across, window_kinds(unpadded(nest.input_columns, nest.columns, nest.column_stride),
                                              nest.columns, nest.column_stride, grid_.columns));
     }
+    // A small kernel's halo, and that of a band, leave fewer kinds.
+    const auto most = [this](std::int64_t kernel) {
+      return shares_ == Shares::banded || kernel <= 3 ? kBandKinds : kMostKinds;
+    };
+    down = std::min(down, most(nest.kernel_rows));
+    across = std::min(across, most(nest.kernel_columns));
     const auto halo_moves = [](std::int64_t inputs, std::int64_t reach, std::int64_t own, std::int64_t other) {
       if (inputs == 1) return std::int64_t{0};
       const std::int64_t sides = std::clamp<std::int64_t>(reach, own > 2 ? 1 : 0, 2);
@@ -147,6 +154,17 @@ class StepCounter {
     // Uneven halos also give the layer before more kinds of tile to write to.
     counts.compute += 2 * down * across - kinds_;
     return counts;
+  }
+
+  /// Where an average's window hangs over an edge it has another divisor, so each border is worked out apart.
+  Counts pool() const {
+    Counts counts = window({.ring = kinds_});
+    if (!averages_over_edges(step_)) return counts;
+    const Nest& nest = step_.nest;
+    const auto borders = [](std::int64_t reach) { return 1 + std::clamp<std::int64_t>(reach, 0, 2); };
+    const std::int64_t regions =
+        borders(nest.kernel_rows - nest.row_stride) * borders(nest.kernel_columns - nest.column_stride);
+    return counts += {.compute = 4 * (regions - 1) / nest.row_stride, .mesh = 14 * (regions - 1) / nest.row_stride};
   }
 
   /// A PAD before the window only widens the halo, so the tiles share the unpadded extent.

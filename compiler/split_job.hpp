@@ -69,4 +69,9 @@ inline bool reduces_map(const Step& step, const StepLayout& layout) {
 /// The inputs that one output of a window reaches along an axis.
 inline std::int64_t window_span(std::int64_t kernel, std::int64_t dilation) { return (kernel - 1) * dilation + 1; }
 
+inline bool averages_over_edges(const Step& step) {
+  const Nest& nest = step.nest;
+  return step.op == OpKind::average_pool_2d && (nest.rows - 1) * nest.row_stride + nest.kernel_rows > nest.input_rows;
+}
+
 }  // namespace ledge

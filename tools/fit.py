@@ -19,9 +19,9 @@ from pathlib import Path
 from statistics import mean, median
 from typing import Any
 
-# The other instructions have fixed lengths, which the streams show.
+# The other sizes are fixed lengths, which compiled files show.
 INSTRUCTION_KEYS = ["instructions.program", "instructions.regather"]
-FILE_KEYS = [f"file.{name}" for name in ("subgraph", "executable", "tensor", "output_line")]
+FILE_KEYS = ["file.tensor", "file.output_line"]
 # Every preset's fit starts from one guess, so that a family that is left out cannot leak in through the preset.
 FIRST_GUESS = [
     "--set=host.call_overhead=0.3ms",

@@ -17,15 +17,17 @@ instructions:
   host_transfer: 117
   cache_load: 128
   # Fitted by `tools/fit.py sizes`.
-  program: 1480
-  regather: 1377
+  program: 1481
+  regather: 1379
   # MobileNetV2 compiles at 1024x1024, with about half of this, and not at 2048x1024.
   risky_total: 4 MiB
-file:  # Fitted by `tools/fit.py sizes`.
-  subgraph: 19246
-  executable: 5672
-  tensor: 85
-  output_line: 8
+file:
+  # Read from the smallest files, with one program and with two.
+  subgraph: 5200
+  executable: 12300
+  # Fitted by `tools/fit.py sizes`.
+  tensor: 109
+  output_line: 10
 relayout: {block: 512}
 cache: {reserved_depth: 256}
 

@@ -132,6 +132,40 @@ TEST(Instructions, AreRepeatedForEachBand) {
   EXPECT_THAT(instructions("1x64x64x3", conv_stack(2, 640)), within(0.25, 69'504));
 }
 
+TEST(Instructions, GrowWithLargeKernelsAndTheBordersOfAnAverage) {
+  EXPECT_THAT(instructions("1x128x128x3", "{op: conv, filters: 16, kernel: 7, padding: valid}"), within(0.15, 21'120));
+  constexpr std::string_view kAverage = "{op: average_pool, kernel: 3, stride: 1, padding: same}";
+  EXPECT_THAT(instructions("1x128x128x3", kAverage), within(0.1, 25'888));
+  EXPECT_THAT(peak("1x128x128x3", kAverage), within(0.01, 12'824));
+}
+
+TEST(Bands, ALoneLayerSendsItsOutputInTwoStrips) {
+  const Coral coral("1x128x128x3", "{op: conv, filters: 256}");
+  EXPECT_EQ(coral.most_bands(), 2);
+  EXPECT_THAT(coral.program().activation_peak_per_tile, within(0.05, 131'104));
+}
+
+TEST(Spill, AUNetSpillsMoreAtEveryLargerSize) {
+  const Model model = load_model("unet");
+  const Hardware hardware = load_hardware("coral-usb");
+  Bytes before = 0;
+  for (const std::int64_t side : {448, 576, 704, 832}) {
+    const Bytes spill = evaluate(model, {.width = side, .height = side}, hardware).summary().amounts[Account::spill];
+    EXPECT_GT(spill, before) << side;
+    before = spill;
+  }
+}
+
+TEST(Transfers, OutputsSlowDownWithTheClock) {
+  // YOLOv8n at 320 returns this many bytes, and was measured to lose 5.5 ms at 250 MHz, its arithmetic included.
+  const Model model = parse_model("head.yaml", "format_version: 1\ninput: 1x2100x144\nlayers: [{op: quantize}]");
+  Hardware hardware = load_hardware("coral-usb-pi4");
+  const Nanoseconds fast = evaluate(model, {}, hardware).estimate.link_time;
+  hardware.clock_hz /= 2;
+  EXPECT_THAT(evaluate(model, {}, hardware).estimate.link_time - fast,
+              testing::AllOf(testing::Gt(2'500'000), testing::Lt(5'500'000)));
+}
+
 TEST(CompiledFile, HoldsHeadersAndTheHostsWeights) {
   EXPECT_THAT(Coral("1x64x64x3", conv_stack(2, 32)).program().ledger.totals().compiled_file(), within(0.07, 49'920));
   const Coral split("1x3072", "{op: dense, units: 256}, {op: leaky_relu}, {op: dense, units: 3072}, {op: leaky_relu}");
