@@ -112,6 +112,7 @@ bool holds(const Constraint& constraint, const Row& row) {
 
 Metric::Metric(std::string_view name, const Space& space) : space_(&space) {
   std::vector<std::string_view> names;
+  names.reserve(kRowMetrics.size() + space.axes().size());
   for (const RowMetric& metric : kRowMetrics) names.push_back(metric.name);
   const std::span<const Axis> axes = space.axes().subspan(2);
   for (const Axis& axis : axes) names.push_back(axis.name());
