@@ -61,7 +61,7 @@ def summary(families: list[str], errors: list[float], tolerance: float) -> str:
     hits = defaultdict(list)
     for family, error in zip(families, errors, strict=True):
         hits[family].append(float(error <= tolerance))
-    return f"{mean(map(mean, hits.values())):.0%} within {tolerance:.0%}, median error {median(errors):.1%}"
+    return f"{mean(mean(held) for held in hits.values()):.0%} within {tolerance:.0%}, median error {median(errors):.1%}"
 
 
 def unit_counts(ledge: Path, case: Case, keys: list[str], figure: str) -> list[int]:
