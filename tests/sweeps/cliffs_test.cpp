@@ -11,7 +11,8 @@ using testing::HasSubstr;
 
 std::vector<Row> rows_of(const Space& space) {
   std::vector<Row> all;
-  run_points(space, {0, space.size()}, 0, {}, [&](std::span<const Row> rows) { all.insert(all.end(), rows.begin(), rows.end()); });
+  run_points(space, {0, space.size()}, 0, {},
+             [&](std::span<const Row> rows) { all.insert(all.end(), rows.begin(), rows.end()); });
   return all;
 }
 
@@ -51,19 +52,22 @@ input: 1x1x800x4
 layers: [{op: conv, filters: 12, stride: 2}, {op: transpose, order: [0, 3, 1, 2]}, {op: flatten}]
 )");
   const Space space({.models = {model}, .widths = {"400:1000"}});
-  EXPECT_THAT(describe_pattern(space, digest_of(space).findings.at(0)), HasSubstr("a multiple of 8 or up to 1 short of one"));
+  EXPECT_THAT(describe_pattern(space, digest_of(space).findings.at(0)),
+              HasSubstr("a multiple of 8 or up to 1 short of one"));
 }
 
 TEST(Cliffs, TheStaircaseOfPaddingIsNoCliff) {
   // Each step of 4 in the width adds a column to every tile: here that doubles the compute, and nothing is decided.
-  const std::string model = test::write_scratch("stairs.yaml", "input: 1x64x4x512\nlayers: [{op: conv, filters: 512, kernel: 5}]");
+  const std::string model =
+      test::write_scratch("stairs.yaml", "input: 1x64x4x512\nlayers: [{op: conv, filters: 512, kernel: 5}]");
   const std::vector<Row> rows = rows_of(Space({.models = {model}, .settings = {"clock=50MHz"}, .widths = {"4:5"}}));
   EXPECT_GT(rows[1].summary.amounts[Account::latency_ns], 1.5 * rows[0].summary.amounts[Account::latency_ns]);
   EXPECT_FALSE(rows[1].cliff);
 }
 
 TEST(Cliffs, AlongAHardwareKeyStreamingStopsOnce) {
-  const Digest digest = digest_of(Space({.models = {"mobilenet_v2"}, .settings = {"memories.parameters.size=64KiB:2MiB:x2"}}));
+  const Digest digest =
+      digest_of(Space({.models = {"mobilenet_v2"}, .settings = {"memories.parameters.size=64KiB:2MiB:x2"}}));
   ASSERT_EQ(digest.cliffs, 1);
   EXPECT_EQ(digest.findings[0].largest.metric, CliffMetric::streamed_parameters);
   EXPECT_EQ(digest.findings[0].largest.after, 0);
@@ -82,7 +86,8 @@ TEST(Cliffs, SizesThatCannotWorkAreRecordedAndSteppedOver) {
 
 TEST(Cliffs, AlignedChannelsFlattenWithoutOne) {
   LEDGE_NEEDS_SHARED();
-  const Digest digest = digest_of(Space({.models = {test::shared_file("models/cases/text_line_800.tflite.xz")}, .widths = {"790:810"}}));
+  const Digest digest =
+      digest_of(Space({.models = {test::shared_file("models/cases/text_line_800.tflite.xz")}, .widths = {"790:810"}}));
   EXPECT_EQ(digest.errors.count, 0);
   for (const Finding& finding : digest.findings) EXPECT_NE(finding.largest.rule, Rule::relayout_matrix);
 }
@@ -96,7 +101,8 @@ std::string random_model(std::mt19937& random) {
       case 1: text += fmt::format("- {{op: conv, filters: {}, kernel: 3, stride: 2}}\n", filters); break;
       case 2: text += random() % 3 == 0 ? "- {op: hard_swish}\n" : "- {op: resize, scale: 2}\n"; break;
       case 3:
-        text += fmt::format("- {{op: conv, filters: {0}}}\n- {{op: conv, filters: {0}}}\n- {{op: add, from: [-2, -1]}}\n", filters);
+        text += fmt::format(
+            "- {{op: conv, filters: {0}}}\n- {{op: conv, filters: {0}}}\n- {{op: add, from: [-2, -1]}}\n", filters);
         break;
       default: text += fmt::format("- {{op: conv, filters: {}}}\n", filters);
     }
@@ -107,7 +113,7 @@ std::string random_model(std::mt19937& random) {
 TEST(Cliffs, OnRandomGraphsEachHasACauseAndTheCausesAddUp) {
   std::mt19937 random(4);
   int cliffs = 0;
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 200; ++trial) {
     const std::string yaml = random_model(random);
     SCOPED_TRACE(yaml);
     const auto first = 8 + random() % 300;
