@@ -18,7 +18,6 @@ struct Console {
   std::ostream& err;
   bool out_is_terminal = false;
   bool err_is_terminal = false;
-  bool colour = false;              ///< Whether `out` may carry colour codes.
   std::function<bool()> cancelled;  ///< Set by a program that embeds ledge, and keeps its signals to itself.
 };
 

@@ -4,9 +4,9 @@
 #include "compiler/fixed_folds.hpp"
 #include "compiler/lower.hpp"
 #include "compiler/partition.hpp"
+#include "compiler/search/tiled_plan.hpp"
 #include "compiler/simplify.hpp"
-#include "compiler/spatial_split.hpp"
-#include "compiler/tiled_plan.hpp"
+#include "compiler/split/spatial_split.hpp"
 
 namespace ledge {
 

@@ -29,14 +29,15 @@ std::string totals_table(const Comparison& comparison) {
   return table.render();
 }
 
-std::string parts_item(std::string_view title, const ComparedPoint& point, double HardwarePart::*figure,
+std::string parts_item(std::string_view title, const ComparedPoint& point, double Component::*figure,
                        std::string (*format)(double)) {
-  std::vector<HardwarePart> parts = point.part_changes;
-  std::erase_if(parts, [&](const HardwarePart& part) { return part.*figure == 0; });
-  std::ranges::stable_sort(parts, std::greater{}, [&](const HardwarePart& part) { return std::abs(part.*figure); });
+  std::vector<Component> parts = point.part_changes;
+  std::erase_if(parts, [&](const Component& part) { return part.*figure == 0; });
+  std::ranges::stable_sort(parts, std::greater{}, [&](const Component& part) { return std::abs(part.*figure); });
   std::string text;
-  for (const HardwarePart& part : parts) {
-    text += fmt::format("{} {} {}{}", text.empty() ? title : ",", part.name, part.*figure < 0 ? '-' : '+', format(std::abs(part.*figure)));
+  for (const Component& part : parts) {
+    text += fmt::format("{} {} {}{}", text.empty() ? title : ",", part.name, part.*figure < 0 ? '-' : '+',
+                        format(std::abs(part.*figure)));
   }
   return text.empty() ? "" : paragraph(text + '.', "  - ");
 }
@@ -44,8 +45,8 @@ std::string parts_item(std::string_view title, const ComparedPoint& point, doubl
 }  // namespace
 
 std::string part_changes_text(const ComparedPoint& point) {
-  return parts_item("Energy:", point, &HardwarePart::energy_pj, format_energy) +
-         parts_item("Area:", point, &HardwarePart::area_mm2, format_area);
+  return parts_item("Energy:", point, &Component::energy_pj, format_energy) +
+         parts_item("Area:", point, &Component::area_mm2, format_area);
 }
 
 std::string comparison_text(const Comparison& comparison) {

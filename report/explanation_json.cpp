@@ -120,8 +120,9 @@ std::string comparison_json(const Comparison& comparison) {
       difference["to"] = points.size();
       add_difference(*point.difference, difference);
       difference["parts"] = Json::array();
-      for (const HardwarePart& part : point.part_changes) {
-        difference["parts"].push_back({{"name", part.name}, {"energy_pj", part.energy_pj}, {"area_mm2", part.area_mm2}});
+      for (const Component& part : point.part_changes) {
+        difference["parts"].push_back(
+            {{"name", part.name}, {"energy_pj", part.energy_pj}, {"area_mm2", part.area_mm2}});
       }
     }
     Json& json = points.emplace_back(point.result ? side_json(*point.result)

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "compiler/emit_mapping.hpp"
+#include "compiler/mapping/emit_mapping.hpp"
 #include "configs/fields.hpp"
 #include "report/estimate.hpp"
 #include "report/mapping.hpp"

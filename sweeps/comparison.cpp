@@ -16,21 +16,12 @@ std::string variant_of(const Space& space, PointId point) {
   return variant;
 }
 
-void add_parts(const Evaluation& evaluation, double sign, std::vector<HardwarePart>& parts) {
-  const auto add = [&](const std::string& name, double energy_pj, double area_mm2) {
-    auto part = std::ranges::find(parts, name, &HardwarePart::name);
-    if (part == parts.end()) part = parts.insert(part, {name});
-    part->energy_pj += sign * energy_pj;
-    part->area_mm2 += sign * area_mm2;
-  };
-  const Hardware& hardware = *evaluation.hardware;
-  const Energy energy = evaluation.consumption().energy;
-  const Area area = area_of(hardware);
-  add("arithmetic", energy.arithmetic_pj, area.arrays_mm2 + area.vector_units_mm2);
-  add("off-chip traffic", energy.off_chip_pj, 0);
-  add("fixed logic", 0, area.fixed_mm2);
-  for (std::size_t i = 0; i < hardware.memories.size(); ++i) {
-    add(hardware.memories[i].name + " memory", energy.memory_pj[i], area.memory_mm2[i]);
+void add_parts(const Evaluation& evaluation, double sign, std::vector<Component>& parts) {
+  for (const Component& component : named_components(evaluation)) {
+    auto part = std::ranges::find(parts, component.name, &Component::name);
+    if (part == parts.end()) part = parts.insert(part, {component.name});
+    part->energy_pj += sign * component.energy_pj;
+    part->area_mm2 += sign * component.area_mm2;
   }
 }
 
@@ -38,7 +29,7 @@ void set_against(const ComparedPoint& baseline, std::vector<PairedFlag> flags, C
   point.difference = explain(baseline.result, point.result, std::move(flags));
   add_parts(baseline.result->evaluation, -1, point.part_changes);
   add_parts(point.result->evaluation, 1, point.part_changes);
-  std::erase_if(point.part_changes, [](const HardwarePart& part) { return part.energy_pj == 0 && part.area_mm2 == 0; });
+  std::erase_if(point.part_changes, [](const Component& part) { return part.energy_pj == 0 && part.area_mm2 == 0; });
 }
 
 }  // namespace

@@ -1,15 +1,9 @@
 #pragma once
 
+#include "sweeps/components.hpp"
 #include "sweeps/space.hpp"
 
 namespace ledge {
-
-/// The energy and area of one part of the hardware.
-struct HardwarePart {
-  std::string name;  ///< "arithmetic", "off-chip traffic", "fixed logic" or a memory's name.
-  double energy_pj = 0;
-  double area_mm2 = 0;
-};
 
 struct ComparedPoint {
   std::string model;
@@ -18,7 +12,7 @@ struct ComparedPoint {
   std::string error;
   std::size_t baseline = 0;               ///< The point that it is set against; itself for a baseline.
   std::optional<Explanation> difference;  ///< From the baseline.
-  std::vector<HardwarePart> part_changes;  ///< Likewise; they add up to the change in energy and in area.
+  std::vector<Component> part_changes;    ///< Likewise; they add up to the change in energy and in area.
 };
 
 /// Models times configs, side by side.

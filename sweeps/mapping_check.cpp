@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "compiler/mapping_faults.hpp"
+#include "compiler/mapping/mapping_faults.hpp"
 
 namespace ledge {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "compiler/execute.hpp"
+#include "compiler/mapping/execute.hpp"
 #include "program/lower_bound.hpp"
 #include "sweeps/evaluation.hpp"
 

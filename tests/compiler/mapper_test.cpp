@@ -1,4 +1,4 @@
-#include "compiler/mapper.hpp"
+#include "compiler/search/mapper.hpp"
 
 #include <cmath>
 #include <set>

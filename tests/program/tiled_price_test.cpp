@@ -3,7 +3,7 @@
 #include <cmath>
 #include <set>
 
-#include "compiler/feature_map.hpp"
+#include "compiler/mapping/feature_map.hpp"
 #include "program/array_cycles.hpp"
 #include "tests/compiler/tiled.hpp"
 #include "tests/files.hpp"

@@ -1,0 +1,136 @@
+#include "compiler/mapping/feature_map.hpp"
+
+#include <Eigen/Core>
+
+namespace ledge {
+namespace {
+
+using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Row = Eigen::Map<const Eigen::RowVectorXf>;
+
+/// One piece, as the product of its unrolled windows and its weights.
+class PieceRunner {
+ public:
+  PieceRunner(const Nest& nest, const Tiling& tiling, const FeatureMap& input, std::span<const float> weights,
+              FeatureMap& output)
+      : nest_(nest), tiling_(tiling), input_(input), weights_(weights), output_(output) {}
+
+  void run(const std::array<Interval, kLoopCount>& piece) {
+    const auto& [images, groups, rows, columns, filters, channels] = piece;
+    loaded_rows_ = row_window(nest_).with_halo(tiling_.halo[0]).span(rows);
+    loaded_rows_ = {std::max(loaded_rows_.first, input_.rows.first), std::min(loaded_rows_.end, input_.rows.end)};
+    loaded_columns_ = column_window(nest_).with_halo(tiling_.halo[1]).span(columns);
+    const std::int64_t depth = nest_.kernel_taps() * channels.size();
+    kernel_.resize(depth, filters.size());
+    for (std::int64_t group = groups.first; group < groups.end; ++group) {
+      for (std::int64_t k = 0; k < depth; ++k) {
+        const std::int64_t tap = group * nest_.kernel_taps() + k / channels.size();
+        const std::int64_t start = (tap * nest_.channels + channels.first + k % channels.size()) * nest_.filters;
+        kernel_.row(k) = Row(&weights_[start + filters.first], filters.size());
+      }
+      const Interval inputs{group * nest_.channels + channels.first, group * nest_.channels + channels.end};
+      const std::int64_t first_output = group * nest_.filters + filters.first;
+      windows_.setZero(images.size() * rows.size() * columns.size(), depth);
+      for_pixels(piece, [&](std::int64_t pixel, std::int64_t image, std::int64_t row, std::int64_t column) {
+        gather(pixel, image, row, column, inputs);
+      });
+      sums_.noalias() = windows_ * kernel_;
+      for_pixels(piece, [&](std::int64_t pixel, std::int64_t image, std::int64_t row, std::int64_t column) {
+        const std::int64_t start = output_.index(image, row, column) + first_output;
+        Eigen::Map<Eigen::RowVectorXf>(&output_.values[start], sums_.cols()) += sums_.row(pixel);
+      });
+    }
+  }
+
+ private:
+  template <typename Visit>
+  static void for_pixels(const std::array<Interval, kLoopCount>& piece, const Visit& visit) {
+    const Interval images = piece[slot(Loop::batch)];
+    const Interval rows = piece[slot(Loop::rows)];
+    const Interval columns = piece[slot(Loop::columns)];
+    std::int64_t pixel = 0;
+    for (std::int64_t image = images.first; image < images.end; ++image) {
+      for (std::int64_t row = rows.first; row < rows.end; ++row) {
+        for (std::int64_t column = columns.first; column < columns.end; ++column) visit(pixel++, image, row, column);
+      }
+    }
+  }
+
+  void gather(std::int64_t pixel, std::int64_t image, std::int64_t row, std::int64_t column, Interval channels) {
+    for (std::int64_t down = 0; down < nest_.kernel_rows; ++down) {
+      const std::int64_t y = row * nest_.row_stride + down * nest_.row_dilation - nest_.pad_top;
+      if (y < loaded_rows_.first || y >= loaded_rows_.end) continue;
+      for (std::int64_t across = 0; across < nest_.kernel_columns; ++across) {
+        const std::int64_t x = column * nest_.column_stride + across * nest_.column_dilation - nest_.pad_left;
+        if (x < loaded_columns_.first || x >= loaded_columns_.end) continue;
+        std::copy_n(&input_.values[input_.index(image, y, x) + channels.first], channels.size(),
+                    &windows_(pixel, (down * nest_.kernel_columns + across) * channels.size()));
+      }
+    }
+  }
+
+  const Nest& nest_;
+  const Tiling& tiling_;
+  const FeatureMap& input_;
+  std::span<const float> weights_;
+  FeatureMap& output_;
+  Interval loaded_rows_;
+  Interval loaded_columns_;
+  Matrix windows_;
+  Matrix kernel_;
+  Matrix sums_;
+};
+
+}  // namespace
+
+FeatureMap convolve(const Nest& nest, const FeatureMap& input, std::span<const float> weights) {
+  FeatureMap output(nest.batch, {0, nest.rows}, nest.columns, nest.groups * nest.filters);
+  const std::int64_t pixels = nest.batch * nest.rows * nest.columns;
+  Eigen::Map<Matrix> sums(output.values.data(), pixels, output.depth);
+  Matrix shifted;
+  for (std::int64_t tap = 0; tap < nest.kernel_taps(); ++tap) {
+    shifted.setZero(pixels, input.depth);
+    for (std::int64_t pixel = 0; pixel < pixels; ++pixel) {
+      const std::int64_t line = pixel / nest.columns;
+      const std::int64_t y =
+          line % nest.rows * nest.row_stride + tap / nest.kernel_columns * nest.row_dilation - nest.pad_top;
+      const std::int64_t x =
+          pixel % nest.columns * nest.column_stride + tap % nest.kernel_columns * nest.column_dilation - nest.pad_left;
+      if (y < 0 || y >= nest.input_rows || x < 0 || x >= nest.input_columns) continue;
+      shifted.row(pixel) = Row(&input.values[input.index(line / nest.rows, y, x)], input.depth);
+    }
+    const std::int64_t per_tap = nest.channels * nest.filters;
+    if (per_tap == 1) {
+      const Eigen::Map<const Eigen::RowVectorXf, 0, Eigen::InnerStride<>> scales(
+          &weights[tap], nest.groups, Eigen::InnerStride<>(nest.kernel_taps()));
+      sums += shifted * scales.asDiagonal();
+      continue;
+    }
+    for (std::int64_t group = 0; group < nest.groups; ++group) {
+      const Eigen::Map<const Matrix> kernel(&weights[(group * nest.kernel_taps() + tap) * per_tap], nest.channels,
+                                            nest.filters);
+      sums.middleCols(group * nest.filters, nest.filters).noalias() +=
+          shifted.middleCols(group * nest.channels, nest.channels) * kernel;
+    }
+  }
+  return output;
+}
+
+void convolve_in_tiles(const Nest& nest, const Tiling& tiling, const LayerMapping& pins, Interval rows,
+                       const FeatureMap& input, std::span<const float> weights, FeatureMap& output) {
+  PieceRunner runner(nest, tiling, input, weights, output);
+  std::array<Interval, kLoopCount> piece;
+  const auto run_from = [&](const auto& self, std::size_t depth) -> void {
+    if (depth == kLoopCount) return runner.run(piece);
+    const Loop loop = tiling.order[depth];
+    const Interval all = loop == Loop::rows ? rows : Interval{0, extent_of(nest, loop)};
+    const Traversal walk = traversal_of(all.size(), tiling.tile[slot(loop)], pins, loop);
+    for (std::int64_t trip = 0, start = all.first; trip < walk.count && start < all.end; ++trip, start += walk.step) {
+      piece[slot(loop)] = {start, std::min(start + walk.tile, all.end)};
+      self(self, depth + 1);
+    }
+  };
+  run_from(run_from, 0);
+}
+
+}  // namespace ledge

@@ -1,0 +1,136 @@
+#include "compiler/mapping/mapping.hpp"
+
+#include <algorithm>
+
+#include "configs/fields.hpp"
+#include "support/limits.hpp"
+#include "support/text.hpp"
+#include "support/yaml.hpp"
+
+namespace ledge {
+namespace {
+
+constexpr std::array<std::string_view, 4> kStageKeys{"layers", "band_rows", "band_columns", "bands"};
+constexpr std::array<std::string_view, 2> kPlaces{"off_chip", "on_chip"};
+constexpr std::int64_t kMostHalo = 1 << 20;
+
+void read_by_loop(const YamlNode* node, bool allow_all, std::array<std::int64_t, kLoopCount>& values) {
+  if (node == nullptr) return;
+  node->allow_keys(kLoopNames);
+  for (const Loop loop : kLoops) {
+    const YamlNode* const value = node->find(kLoopNames[slot(loop)]);
+    if (value == nullptr) continue;
+    const bool all = allow_all && same_name(value->text(), "all");
+    values[slot(loop)] = all ? limits::kTensorElements : value->integer(1, limits::kTensorElements);
+  }
+}
+
+void read_tiles(const YamlNode& node, LayerMapping& layer) {
+  read_by_loop(node.find("tile"), true, layer.tile);
+  for (const auto& [key, values] : {std::pair{"step", &layer.step}, std::pair{"count", &layer.count}}) {
+    read_by_loop(node.find(key), false, *values);
+    for (const Loop loop : kLoops) {
+      if ((*values)[slot(loop)] == 0 || layer.tile[slot(loop)] != 0) continue;
+      node.at(key).fail(fmt::format("give the size of the tiles of {} too, under 'tile'", kLoopNames[slot(loop)]));
+    }
+  }
+  if (const YamlNode* const halo = node.find("halo")) {
+    halo->allow_keys({"rows", "columns"});
+    for (const YamlNode& axis : halo->entries()) {
+      layer.halo[same_name(axis.key, "rows") ? 0 : 1] = static_cast<std::int32_t>(axis.integer(0, kMostHalo));
+    }
+  }
+}
+
+void read_loop_lists(const YamlNode& node, LayerMapping& layer) {
+  if (const YamlNode* const order = node.find("order")) {
+    for (const YamlNode& item : order->items()) {
+      const Loop loop = kLoops[item.choice(kLoopNames)];
+      if (std::ranges::count(layer.order, loop) > 0) order->fail(fmt::format("'{}' is listed twice", item.text()));
+      layer.order.push_back(loop);
+    }
+  }
+  if (const YamlNode* const spread = node.find("spread")) {
+    const std::span<const YamlNode> items = spread->items();
+    if (items.empty() || items.size() > 2)
+      spread->fail("name one loop, or one for the grid's rows and one for its columns");
+    layer.spread = {kLoops[items.front().choice(kLoopNames)], kLoops[items.back().choice(kLoopNames)]};
+    if (std::ranges::count(*layer.spread, Loop::channels) > 0) {
+      spread->fail("tiles of the grid do not add up each other's sums; spread a loop other than channels");
+    }
+  }
+}
+
+void read_buffers(const YamlNode& node, LayerMapping& layer) {
+  if (const YamlNode* const hold = node.find("hold")) {
+    std::array<bool, 2> held{};
+    for (const YamlNode& item : hold->items()) held[item.choice(std::span(kOperandNames).first(2))] = true;
+    layer.hold = held;
+  }
+  if (const YamlNode* const sums = node.find("partial_sums")) layer.sums_on_chip = sums->choice(kPlaces) == 1;
+  if (const YamlNode* const output = node.find("output")) layer.keep_output = output->choice(kPlaces) == 1;
+  const YamlNode* const offsets = node.find("offsets");
+  if (offsets == nullptr) return;
+  offsets->allow_keys({"inputs", "weights", "outputs", "kept"});
+  for (const YamlNode& entry : offsets->entries()) {
+    const double offset = entry.quantity(Unit::bytes);
+    if (offset > 1e15 || offset != static_cast<double>(checked_round(offset))) {
+      entry.fail("an offset is a whole number of bytes, up to 1e15");
+    }
+    const auto operand = find_name(entry.key, kOperandNames);
+    (operand ? layer.offsets[*operand] : layer.kept_offset) = checked_round(offset);
+  }
+  if (layer.kept_offset && !layer.keep_output) layer.keep_output = true;
+}
+
+void read_layer(const YamlNode& node, LayerMapping& layer) {
+  node.allow_keys({"tile", "step", "count", "halo", "order", "spread", "hold", "partial_sums", "output", "offsets"});
+  layer.place = node.place();
+  layer.tiled = node.entries().size() > (node.find("halo") == nullptr ? 0 : 1);
+  read_tiles(node, layer);
+  read_loop_lists(node, layer);
+  read_buffers(node, layer);
+}
+
+StageMapping read_stage(const YamlNode& node) {
+  StageMapping stage{.place = node.place()};
+  const YamlNode& layers = node.at("layers");
+  if (layers.items().empty() || layers.items().size() > kMostStageLayers) {
+    layers.fail(fmt::format("a stage has from 1 to {} layers", kMostStageLayers));
+  }
+  std::vector<std::string_view> keys(kStageKeys.begin(), kStageKeys.end());
+  for (const YamlNode& name : layers.items()) {
+    stage.layers.push_back({.name = name.text(), .place = name.place()});
+    keys.push_back(name.text());
+  }
+  node.allow_keys(keys);
+  for (const YamlNode& entry : node.entries()) {
+    if (is_stage_key(entry.key)) continue;
+    auto layer = std::ranges::find(stage.layers, entry.key, &LayerMapping::name);
+    if (layer == stage.layers.end())
+      layer = stage.layers.begin() + (find_name(entry.key, keys).value_or(0) - kStageKeys.size());
+    read_layer(entry, *layer);
+  }
+  if (const YamlNode* const rows = node.find("band_rows")) stage.band_rows = rows->integer(1, limits::kTensorElements);
+  for (const auto& [key, value] : {std::pair{"bands", &stage.bands}, std::pair{"band_columns", &stage.band_columns}}) {
+    const YamlNode* const entry = node.find(key);
+    if (entry == nullptr) continue;
+    *value = entry->integer(1, value == &stage.bands ? kMostBands : limits::kExtent);
+    if (stage.band_rows == 0) entry->fail("give 'band_rows' too");
+  }
+  return stage;
+}
+
+}  // namespace
+
+Mapping parse_mapping(const TextFile& file) {
+  const YamlNode root = parse_yaml(file, kMappingFormatVersion);
+  root.allow_keys({"format_version", "stages"});
+  Mapping mapping;
+  for (const YamlNode& stage : root.at("stages").items()) mapping.stages.push_back(read_stage(stage));
+  return mapping;
+}
+
+bool is_stage_key(std::string_view name) { return find_name(name, kStageKeys).has_value(); }
+
+}  // namespace ledge

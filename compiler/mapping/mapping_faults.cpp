@@ -1,0 +1,86 @@
+#include "compiler/mapping/mapping_faults.hpp"
+
+#include <algorithm>
+
+#include "program/tiled_layer.hpp"
+#include "program/verify.hpp"
+
+namespace ledge {
+namespace {
+
+void check_traversal(const Traversal& walk, std::int64_t extent, LayerId layer, Loop loop,
+                     std::vector<Violation>& found) {
+  const auto report = [&](Fault fault, std::int64_t needed, std::int64_t available) {
+    found.push_back({fault, layer, loop, {}, {}, {}, needed, available});
+  };
+  const std::int64_t inside = std::min(walk.count, ceil_div(extent, walk.step));
+  const std::int64_t last = std::min(walk.tile, extent - (inside - 1) * walk.step);
+  const std::int64_t reached = (inside - 1) * std::min(walk.tile, walk.step) + last;
+  if (reached < extent) report(Fault::uncovered, extent, reached);
+  if (inside > 1 && walk.step < walk.tile) report(Fault::repeated, walk.tile, walk.step);
+  if (walk.count > inside) report(Fault::overrun, inside, walk.count);
+}
+
+void check_layer(const Program& program, const Step& step, const LayerMapping& pins, std::int64_t band_rows,
+                 std::vector<Violation>& found) {
+  const Nest nest = tiled_nest(program, step);
+  for (const Loop loop : kLoops) {
+    const std::int64_t extent = loop == Loop::rows && band_rows > 0 ? band_rows : extent_of(nest, loop);
+    check_traversal(traversal_of(extent, step.tiling.tile[slot(loop)], pins, loop), extent, step.layer, loop, found);
+  }
+  const Buffer& output = program.buffers[program.outputs_of(step)[0]];
+  const bool kept = output.residence == Residence::on_chip || output.residence == Residence::banded;
+  if (pins.keep_output && *pins.keep_output != kept) {
+    found.push_back({kept ? Fault::escapes_stage : Fault::cannot_keep, step.layer, {}, {}, {output.tensor}});
+  }
+}
+
+void check_stage(const Program& program, const PinnedStage& pinned, std::vector<Violation>& found) {
+  const auto stage =
+      std::ranges::lower_bound(program.stages, pinned.steps.first, {}, [](const Stage& s) { return s.steps.first; });
+  const Step& last = program.steps[pinned.steps.end() - 1];
+  if (stage == program.stages.end() || stage->steps.first != pinned.steps.first ||
+      stage->steps.count != pinned.steps.count || stage->band_rows == 0) {
+    std::vector<Violation> causes = fusion_faults(program, pinned.steps);
+    const auto cause = std::ranges::find(causes, Fault::not_bandable, &Violation::fault);
+    found.push_back(cause != causes.end() ? *cause : Violation{Fault::not_bandable, last.layer, Loop::rows});
+    return;
+  }
+  if (pinned.mapping->bands == 0) return;
+  const std::int64_t rows = is_tiled(program, last) ? tiled_nest(program, last).rows : last.nest.rows;
+  check_traversal({stage->band_rows, stage->band_rows, pinned.mapping->bands}, rows, last.layer, Loop::rows, found);
+}
+
+}  // namespace
+
+Traversal traversal_of(std::int64_t extent, std::int64_t tile, const LayerMapping& pins, Loop loop) {
+  Traversal walk{tile == 0 ? extent : std::min(tile, extent), pins.step[slot(loop)], pins.count[slot(loop)]};
+  if (walk.step == 0) walk.step = walk.tile;
+  if (walk.count == 0) walk.count = std::min(ceil_div(extent - walk.tile, walk.step) + 1, ceil_div(extent, walk.step));
+  return walk;
+}
+
+Program with_claimed_halos(Program program, const Pins& pins) {
+  for (StepId id = 0; id < std::ssize(program.steps); ++id) program.steps[id].tiling.halo = pins.of(id).halo;
+  return program;
+}
+
+std::vector<Violation> mapping_faults(const Program& program, const Pins& pins, const Hardware& hardware) {
+  std::vector<Violation> found = pins.violations;
+  for (const PinnedStage& stage : pins.stages) check_stage(program, stage, found);
+  for (const Stage& stage : program.stages) {
+    if (hardware.mapping != MappingPolicy::search) break;
+    const std::vector<std::int64_t> tallest =
+        stage.bands > 1 ? tallest_bands(program, stage) : std::vector<std::int64_t>(stage.steps.count);
+    for (StepId id = stage.steps.first; id < stage.steps.end(); ++id) {
+      if (pins.of(id).tiled)
+        check_layer(program, program.steps[id], pins.of(id), tallest[id - stage.steps.first], found);
+    }
+  }
+  std::ranges::copy(verify(with_claimed_halos(program, pins), hardware), std::back_inserter(found));
+  std::ranges::stable_sort(found, {}, &Violation::layer);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
+  return found;
+}
+
+}  // namespace ledge

@@ -1,0 +1,146 @@
+#include "compiler/mapping/pins.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "program/tiled_layer.hpp"
+#include "support/error.hpp"
+#include "support/text.hpp"
+
+namespace ledge {
+namespace {
+
+class LayerFinder {
+ public:
+  LayerFinder(const Job& job, const Program& program) : job_(job), program_(program), step_of_(job.layers(), -1) {
+    for (LayerId layer = 0; layer < job.layers(); ++layer) {
+      names_.emplace_back(job.op(layer).name);
+      layers_.emplace(names_.back(), layer);
+    }
+    for (StepId id = 0; id < std::ssize(program.steps); ++id) step_of_[program.steps[id].layer] = id;
+  }
+
+  StepId step_for(const LayerMapping& layer) const {
+    const StepId id = step_of_[layer_for(layer)];
+    const bool on_host = id >= 0 && program_.steps[id].kind == StepKind::host;
+    // A grid's bands pass through views.
+    const bool split = job_.hardware.mapping == MappingPolicy::spatial_split;
+    if (id >= 0 && !on_host && (split || is_tiled(program_, program_.steps[id]))) return id;
+    throw InputError("{}: '{}' {}, so it has nothing to tile; leave it out", layer.place, layer.name,
+                     on_host ? "runs on the host" : "moves no data");
+  }
+
+ private:
+  LayerId layer_for(const LayerMapping& layer) const {
+    const auto index = layer.name.starts_with('#') ? to_integer(layer.name.substr(1)) : std::nullopt;
+    if (index && *index >= 0 && *index < job_.layers()) return static_cast<LayerId>(*index);
+    if (const auto found = layers_.find(layer.name); found != layers_.end()) return found->second;
+    if (const auto found = find_name(layer.name, names_)) return static_cast<LayerId>(*found);
+    throw InputError("{}: {} has no layer '{}'; did you mean '{}'?", layer.place, job_.graph().name, layer.name,
+                     nearest_name(layer.name, names_));
+  }
+
+  const Job& job_;
+  const Program& program_;
+  std::vector<StepId> step_of_;
+  std::vector<std::string_view> names_;
+  std::unordered_map<std::string_view, LayerId> layers_;
+};
+
+/// Whether some rows of `consumer` need only some rows of what `producer` makes.
+bool follows_by_rows(const Program& program, const Step& producer, const Step& consumer, BufferId passed) {
+  if (!is_tiled(program, producer) || !is_tiled(program, consumer)) return false;
+  const Nest made = tiled_nest(program, producer);
+  const Nest read = tiled_nest(program, consumer);
+  if (producer.nest.transposed || consumer.nest.transposed || producer.outputs.count != 1) return false;
+  if (made.batch != read.batch || made.rows != read.input_rows || made.columns != read.input_columns) return false;
+  if (producer.op == OpKind::batch_matmul || consumer.op == OpKind::batch_matmul) return false;
+  if (consumer.kind == StepKind::matrix || consumer.kind == StepKind::depthwise) {
+    return consumer.parameter_bytes > 0 && made.outputs() == read.inputs();
+  }
+  const Buffer& output = program.buffers[program.outputs_of(consumer)[0]];
+  if (consumer.op == OpKind::concatenation) return output.shape.inner(0) > program.buffers[passed].shape.inner(0);
+  const bool over_the_map = consumer.op == OpKind::instance_normalization || consumer.op == OpKind::cumsum;
+  return consumer.kind == StepKind::vector && !over_the_map && read.channels == 1 &&
+         made.groups * made.filters == read.groups;
+}
+
+/// Refuses what the hardware's policy gives no say in.
+void check_policy(const StageMapping& stage, const Hardware& hardware) {
+  if (hardware.mapping == MappingPolicy::search) {
+    if (stage.band_columns == 0) return;
+    throw InputError("{}: {} cuts bands by rows only; drop 'band_columns'", stage.place, hardware.name);
+  }
+  for (const LayerMapping& layer : stage.layers) {
+    if (!layer.tiled) continue;
+    throw InputError(
+        "{}: {} splits every layer over its grid, so only bands and halos can be set; for tiles, choose "
+        "an array with --config, such as systolic-32x32",
+        layer.place, hardware.name);
+  }
+}
+
+}  // namespace
+
+std::vector<Violation> fusion_faults(const Program& program, Range steps) {
+  std::vector<Violation> found;
+  for (StepId id = steps.first; id < steps.end(); ++id) {
+    const Step& step = program.steps[id];
+    for (const BufferId input : program.inputs_of(step)) {
+      const Buffer& buffer = program.buffers[input];
+      if (buffer.producer < steps.first || follows_by_rows(program, program.steps[buffer.producer], step, input))
+        continue;
+      found.push_back({Fault::not_bandable, step.layer, Loop::rows, {}, {buffer.tensor}});
+    }
+    if (id == steps.end() - 1) continue;
+    for (const BufferId output : program.outputs_of(step)) {
+      const Buffer& buffer = program.buffers[output];
+      if (buffer.last_use > id && buffer.last_use < steps.end()) continue;
+      found.push_back({Fault::escapes_stage, step.layer, Loop::rows, {}, {buffer.tensor}});
+    }
+  }
+  return found;
+}
+
+Pins match_mapping(const Job& job, const Program& program) {
+  Pins pins;
+  if (!job.options.mapping) return pins;
+  if (job.hardware.mapping == MappingPolicy::fixed_folds) {
+    throw InputError("{} folds every layer in one fixed way; to map it yourself, add --set mapping=search",
+                     job.hardware.name);
+  }
+  const LayerFinder finder(job, program);
+  pins.by_step.assign(program.steps.size(), nullptr);
+  for (const StageMapping& stage : job.options.mapping->stages) {
+    const std::size_t earlier_violations = pins.violations.size();
+    check_policy(stage, job.hardware);
+    Range steps;
+    for (const LayerMapping& layer : stage.layers) {
+      const StepId id = finder.step_for(layer);
+      if (const LayerMapping* const first = pins.by_step[id]) {
+        throw InputError("{}: '{}' is already mapped at {}; list it once", layer.place, layer.name, first->place);
+      }
+      pins.by_step[id] = &layer;
+      if (steps.count == 0) steps.first = id;
+      if (id != steps.end() && pins.violations.size() == earlier_violations) {
+        pins.violations.push_back({Fault::not_adjacent, program.steps[id].layer});
+      }
+      ++steps.count;
+    }
+    if (steps.count == 1 && stage.band_rows == 0) continue;
+    if (pins.violations.size() == earlier_violations && job.hardware.mapping == MappingPolicy::search) {
+      std::ranges::copy(fusion_faults(program, steps), std::back_inserter(pins.violations));
+    }
+    if (pins.violations.size() != earlier_violations) continue;
+
+    const std::int64_t rows = tiled_nest(program, program.steps[steps.end() - 1]).rows;
+    if (stage.band_rows > 0 && ceil_div(rows, stage.band_rows) > kMostBands) {
+      throw InputError("{}: more than {} bands, the limit; raise 'band_rows'", stage.place, kMostBands);
+    }
+    pins.stages.push_back({steps, &stage});
+  }
+  std::ranges::sort(pins.stages, {}, [](const PinnedStage& stage) { return stage.steps.first; });
+  return pins;
+}
+
+}  // namespace ledge

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include "compiler/compiler.hpp"
+#include "compiler/mapping/mapping.hpp"
+#include "compiler/search/tile_space.hpp"
+#include "program/tile_cost.hpp"
+
+namespace ledge {
+
+/// What a search minimises. Scores of layers add up.
+struct Score {
+  double objective = 0;
+  double tie_break = 0;
+
+  Score operator+(const Score& other) const { return {objective + other.objective, tie_break + other.tie_break}; }
+  Score operator*(double times) const { return {objective * times, tie_break * times}; }
+  auto operator<=>(const Score&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
+};
+
+Score score_of(const CostedTiling& costed, const Hardware& hardware, Objective objective);
+
+struct MappedLayer {
+  Tiling tiling;  ///< Without its offsets.
+  Score score;
+  std::array<Bytes, 3> buffer_bytes{};  ///< By operand.
+  Bytes room_bytes = 0;                 ///< Those of them that lie in the inputs' memory.
+  bool fits = false;                    ///< If not, the tiling is the smallest that the pins allow.
+};
+
+/// Finds the best tiling of one layer, by branch and bound.
+class Mapper {
+ public:
+  /// Forgets earlier answers. The hardware must outlive the calls that follow.
+  void start(const Hardware& hardware, Objective objective);
+
+  /// `room` is what kept tensors leave free in the inputs' memory. `pins` must outlive the mapper's answers.
+  MappedLayer map(const TiledLayer& layer, Bytes room, const LayerMapping& pins = kNothingPinned);
+
+ private:
+  class Search;
+  struct Question {
+    TiledLayer layer;
+    const LayerMapping* pins = nullptr;
+
+    bool operator==(const Question&) const = default;
+  };
+  struct QuestionHash {
+    std::size_t operator()(const Question& question) const;
+  };
+  struct Answer {
+    Bytes room = 0;
+    MappedLayer best;
+  };
+
+  const Hardware* hardware_ = nullptr;
+  Objective objective_{};
+  std::optional<EnergyModel> energy_;
+  std::unordered_map<Question, std::vector<Answer>, QuestionHash> answers_;
+
+  OrderTable by_operand_ = OrderTable::by_operand();
+  std::optional<OrderTable> all_orders_;
+  std::array<std::vector<Cut>, kLoopCount> candidates_;
+  std::vector<std::int64_t> sizes_;
+};
+
+}  // namespace ledge
