@@ -10,8 +10,7 @@ namespace {
 /// The width changes each time, as in a sweep, so that no memo of the last point flatters the figure.
 class Points {
  public:
-  Points(const char* model, const char* config)
-      : model_(load_model(model)), hardware_(Request{}.hardware(config)) {}
+  Points(const char* model, const char* config) : model_(load_model(model)), hardware_(Request{}.hardware(config)) {}
 
   void resize() {
     width_ = width_ % 5000 + 1;
@@ -45,7 +44,8 @@ void one_point(benchmark::State& state, const char* model, const char* config) {
 /// From the request to the last row of CSV, on as many cores as the argument says.
 void sweep_5000_widths(benchmark::State& state) {
   for ([[maybe_unused]] auto _ : state) {
-    const Sweep sweep({.request = {.models = {"mobilenet_v2"}, .widths = {"32:5031"}}, .jobs = static_cast<int>(state.range(0))});
+    const Sweep sweep(
+        {.request = {.models = {"mobilenet_v2"}, .widths = {"32:5031"}}, .jobs = static_cast<int>(state.range(0))});
     std::ostringstream rows;
     write_sweep(sweep, {.format = SweepFormat::csv}, rows);
     state.SetItemsProcessed(state.items_processed() + sweep.space.size());

@@ -10,7 +10,7 @@ struct Turn {
   LayerId after = 0;  ///< Itself, or the operator that it is moved up to.
   LayerId layer = 0;
 
-  auto operator<=>(const Turn&) const = default;
+  auto operator<=>(const Turn&) const = default;  // NOLINT(modernize-use-nullptr): misfires on <=>.
 };
 
 /// Decides where each operator runs, and records every reason against the accelerator.

@@ -89,7 +89,9 @@ std::string comparison_html(const Comparison& comparison) {
         {point.model, point.variant, seconds(s.amounts[Account::latency_ns]), s.energy_pj, s.area_mm2, s.utilisation,
          s.amounts[Account::streamed_parameters], s.amounts[Account::spill], s.host_operators}));
     Json parts = Json::array();
-    if (point.difference) parts.push_back(text_block("Against the baseline", explanation_text(*point.difference) + '\n' + part_changes_text(point)));
+    if (point.difference)
+      parts.push_back(
+          text_block("Against the baseline", explanation_text(*point.difference) + '\n' + part_changes_text(point)));
     add_activations_block("Activation memory over time, in the fullest tile", evaluation, parts);
     parts.push_back(layers_block("Layers", evaluation));
     blocks.push_back(

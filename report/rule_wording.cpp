@@ -13,6 +13,7 @@ struct Words {
   std::string_view sentence;
 };
 
+// NOLINTNEXTLINE(readability-function-size): one switch, so that the compiler finds a rule without words.
 Words words_for(Rule rule, Choice choice) {
   switch (rule) {
     case Rule::shape_folding:

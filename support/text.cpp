@@ -94,7 +94,7 @@ std::optional<std::size_t> find_name(std::string_view name, std::span<const std:
 }
 
 std::string_view nearest_name(std::string_view name, std::span<const std::string_view> names) {
-  constexpr std::size_t kCompared = 256;  // Keeps the search quick on absurd names.
+  constexpr std::size_t kCompared = 64;  // Keeps the search quick on absurd names.
   const auto distance = [&](std::string_view other) {
     return edit_distance(name.substr(0, kCompared), other.substr(0, kCompared));
   };

@@ -38,7 +38,7 @@ class OnnxConversion {
   /// Our axis for ONNX's.
   int axis(const OnnxValue& value, std::int64_t onnx_axis) const;
   /// What older opsets give as an attribute and newer ones as an input.
-  std::vector<std::int64_t> integers(std::string_view attribute, std::size_t input) const;
+  std::vector<std::int64_t> integers(std::string_view attribute, std::size_t index) const;
 
   /// The value with its channels last, or in ONNX's order; a TRANSPOSE is added if need be.
   OnnxValue turned(OnnxValue value);
@@ -49,8 +49,8 @@ class OnnxConversion {
 
   /// Adds the node's operator, whose outputs have the layout and type of `like`.
   void emit(OpKind kind, std::vector<TensorId> inputs, const OnnxValue& like, Attributes attributes = {});
-  /// The same for an operator without a shape rule; `outputs` stand in where the file declares none.
-  void emit_opaque(OpKind kind, const std::vector<Shape>& outputs = {});
+  /// The same for an operator without a shape rule; `shapes` stand in where the file declares none.
+  void emit_opaque(OpKind kind, const std::vector<Shape>& shapes = {});
 
  private:
   void add(Operator op, std::vector<Tensor> outputs, bool turned);

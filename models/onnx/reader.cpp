@@ -14,7 +14,8 @@ constexpr std::array<std::int64_t, 6> kStandIns{224, 256, 512, 128, 64, 32};
 /// The inputs that reach a convolution or a window with their axes in place.
 std::set<std::string> feature_maps(const OnnxFile& file) {
   std::set<std::string> maps;
-  for (auto node = file.nodes.rbegin(); node != file.nodes.rend(); ++node) {
+  for (std::size_t index = file.nodes.size(); index-- > 0;) {
+    const OnnxNode* const node = &file.nodes[index];
     const std::string_view type = node->type;
     const bool windows =
         type.find("Conv") != std::string::npos || type.ends_with("Pool") || type == "Resize" || type == "SpaceToDepth";

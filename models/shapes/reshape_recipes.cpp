@@ -44,6 +44,7 @@ ReshapeRecipes::ReshapeRecipes(const SizedGraph& base) : base_(base), varying_(b
 std::vector<ReshapeRecipes::Factor> ReshapeRecipes::factors_of(TensorId tensor) const {
   std::vector<Factor> factors;
   const Shape& shape = base_.shapes[tensor];
+  factors.reserve(shape.rank());
   for (int axis = 0; axis < shape.rank(); ++axis) {
     factors.push_back({shape[axis], (varying_[tensor] >> axis & 1) != 0, {.times = {{tensor, axis}}}});
   }

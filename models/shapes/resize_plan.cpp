@@ -25,6 +25,7 @@ bool window_spans_map(const Operator& op, const Nest& nest) {
 template <typename Item>
 std::int32_t find_named(const std::vector<Item>& items, std::string_view what, std::string_view name) {
   std::vector<std::string_view> names;
+  names.reserve(items.size());
   for (const Item& item : items) names.push_back(item.name);
   const auto holds = [&](std::string_view full) { return full.find(name) != std::string_view::npos; };
   if (!find_name(name, names) && std::ranges::count_if(names, holds) == 1) {

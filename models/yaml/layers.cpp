@@ -265,6 +265,7 @@ constexpr auto kForms = std::to_array<Form>({
 
 Form find_form(const YamlNode& op) {
   std::vector<std::string_view> names;
+  names.reserve(kForms.size() + kOpKindCount);
   for (const Form& form : kForms) names.push_back(form.name);
   std::ranges::copy(op_kind_names(), std::back_inserter(names));
   const std::size_t index = op.choice(names);

@@ -19,7 +19,8 @@ using testing::Not;
 
 /// It has cliffs, sizes that cannot work and several lines.
 test::Outcome sweep(const Arguments& more) {
-  Arguments all{"sweep", "text_reader", "unet", "--set", "clock=250MHz,500MHz", "--width", "760:850", "--pareto", "latency,width"};
+  Arguments all{"sweep",   "text_reader", "unet",     "--set",        "clock=250MHz,500MHz",
+                "--width", "760:850",     "--pareto", "latency,width"};
   all.insert(all.end(), more.begin(), more.end());
   return test::ledge(all);
 }
@@ -67,8 +68,10 @@ TEST(Sweep, IsTheSameWhateverTheJobs) {
 }
 
 TEST(Sweep, SystemcPointsEqualThoseOfEstimate) {
-  const json result = json::parse(test::ledge({"sweep", "unet", "--size", "32:40", "--engine", "systemc", "--json"}).out);
-  const json single = json::parse(test::ledge({"estimate", "unet", "--size", "40", "--engine", "systemc", "--json"}).out);
+  const json result =
+      json::parse(test::ledge({"sweep", "unet", "--size", "32:40", "--engine", "systemc", "--json"}).out);
+  const json single =
+      json::parse(test::ledge({"estimate", "unet", "--size", "40", "--engine", "systemc", "--json"}).out);
   EXPECT_EQ(result["points"][8]["cycles"]["total"], single["cycles"]["total"]);
   EXPECT_THAT(result["points"][1]["error"].get<std::string>(), HasSubstr("cannot work"));
 }
@@ -106,7 +109,8 @@ TEST(Merge, RefusesAnythingButEveryShardOfOneSweep) {
 TEST(Resume, FinishesAFileThatWasCutAtAnyByte) {
   const std::string report = sweep({"--json"}).out;
   const std::size_t size = plain_csv().size();
-  for (const std::size_t kept : {std::size_t{0}, std::size_t{9}, plain_csv().find('\n') + 1, size / 3, size * 3 / 4, size - 1, size}) {
+  for (const std::size_t kept :
+       {std::size_t{0}, std::size_t{9}, plain_csv().find('\n') + 1, size / 3, size * 3 / 4, size - 1, size}) {
     const std::string path = test::write_scratch("resumed.csv", plain_csv().substr(0, kept));
     EXPECT_EQ(sweep({"--csv", path, "--resume", "--json"}).out, report) << kept;
     EXPECT_EQ(read_bytes(path), plain_csv()) << kept;
@@ -126,7 +130,8 @@ TEST(Resume, ACancelledSweepLeavesValidReports) {
   const std::string path = scratch_path("cancelled.csv");
   std::atomic<int> polls = 0;
   std::ostringstream out;
-  EXPECT_FALSE(write_sweep(sweep, {.format = SweepFormat::json, .csv = path}, out, {.cancelled = [&] { return ++polls > 700; }}));
+  EXPECT_FALSE(write_sweep(sweep, {.format = SweepFormat::json, .csv = path}, out,
+                           {.cancelled = [&] { return ++polls > 700; }}));
   const json partial = json::parse(out.str());
   EXPECT_EQ(partial["complete"], false);
   EXPECT_EQ(std::ranges::count(read_bytes(path), '\n'), 1 + std::ssize(partial["points"]));
@@ -138,13 +143,14 @@ TEST(Resume, ACancelledSweepLeavesValidReports) {
 
 TEST(Sweep, BadUsageGetsOneMessageBeforeAnyOutput) {
   const std::string model = test::write_scratch("own.yaml", test::ledge({"list", "unet"}).out);
-  const std::vector<std::pair<Arguments, std::string>> cases{{{"--shard", "3/3"}, "--shard"},
-                                                             {{"--jobs", "-1"}, "--jobs"},
-                                                             {{"--resume"}, "--csv"},
-                                                             {{"--csv", "/no/such/a.csv"}, "cannot be written"},
-                                                             {{"--html", "/no/such/a.html"}, "cannot be written"},
-                                                             {{"--html", scratch_path("big.html"), "--height", "1:9999"}, "500,000"},
-                                                             {{model, "--csv", model}, "is an input"}};
+  const std::vector<std::pair<Arguments, std::string>> cases{
+      {{"--shard", "3/3"}, "--shard"},
+      {{"--jobs", "-1"}, "--jobs"},
+      {{"--resume"}, "--csv"},
+      {{"--csv", "/no/such/a.csv"}, "cannot be written"},
+      {{"--html", "/no/such/a.html"}, "cannot be written"},
+      {{"--html", scratch_path("big.html"), "--height", "1:9999"}, "500,000"},
+      {{model, "--csv", model}, "is an input"}};
   for (const auto& [arguments, message] : cases) {
     const test::Outcome outcome = sweep(arguments);
     EXPECT_EQ(outcome.status, 2);
@@ -157,12 +163,15 @@ TEST(Sweep, ALayersNameStaysText) {
   const std::string csv = scratch_path("named.csv");
   const std::string html = scratch_path("named.html");
   const auto model_with = [](const std::string& name) {
-    return test::write_scratch("named.yaml", replace_all(test::ledge({"list", "text_reader"}).out, "name: flatten", "name: '" + name + "'"));
+    return test::write_scratch(
+        "named.yaml", replace_all(test::ledge({"list", "text_reader"}).out, "name: flatten", "name: '" + name + "'"));
   };
   test::ledge({"sweep", model_with("=cmd(\"a\",1)"), "--width", "800:801", "--csv", csv});
   EXPECT_THAT(read_bytes(csv), HasSubstr(",\"'=cmd(\"\"a\"\",1)\",relayout_matrix,"));
-  EXPECT_EQ(test::ledge({"sweep", model_with("=cmd(\"a\",1)"), "--width", "800:801", "--csv", csv, "--resume"}).status, 0);
-  for (const Arguments& command : {Arguments{"sweep", "--width", "800:801"}, {"estimate"}, {"compare", "--width", "800,801"}}) {
+  EXPECT_EQ(test::ledge({"sweep", model_with("=cmd(\"a\",1)"), "--width", "800:801", "--csv", csv, "--resume"}).status,
+            0);
+  for (const Arguments& command :
+       {Arguments{"sweep", "--width", "800:801"}, {"estimate"}, {"compare", "--width", "800,801"}}) {
     Arguments all = command;
     all.insert(all.end(), {model_with("</script><b>"), "--html", html});
     EXPECT_EQ(test::ledge(all).status, 0);
