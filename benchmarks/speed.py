@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 ROOT = Path(__file__).resolve().parents[1]
 WIDTHS = 5000
@@ -46,6 +47,10 @@ class Bench:
         subprocess.run(command, cwd=self.folder, stdout=subprocess.DEVNULL, check=True)
         seconds, kib = (self.folder / "usage.txt").read_text().split()
         return float(seconds), float(kib) / 1024
+
+    def ratio(self, above: str, below: str) -> float:
+        """The median over pairs of runs, since a virtual machine's speed drifts from second to second."""
+        return median(self.seconds(above, 1) / self.seconds(below, 1) for _ in range(9))
 
     def deep_model(self, layers: int) -> str:
         block = (
@@ -87,17 +92,12 @@ def scaling(bench: Bench, mobilenet: str) -> Iterator[Row]:
     yield "time of 1,000,000 points over 100,000", f"{million / tenth:.1f}×", "at most 12×", million <= 12 * tenth
 
     for config, widths in (("coral-usb", "32:1031"), ("systolic-32x32", "32:131")):
-        sweeps = [f"sweep {bench.deep_model(layers)} --config {config} --width {widths}" for layers in (200, 2000)]
-        shallow, deep = (bench.seconds(sweep, 5) for sweep in sweeps)
-        yield (
-            f"time of 2000 layers over 200, on `{config}`",
-            f"{deep / shallow:.1f}×",
-            "at most 12×",
-            deep <= 12 * shallow,
-        )
+        sweeps = [f"sweep {bench.deep_model(layers)} --config {config} --width {widths}" for layers in (2000, 200)]
+        growth = bench.ratio(*sweeps)
+        yield f"time of 2000 layers over 200, on `{config}`", f"{growth:.1f}×", "at most 12×", growth <= 12
 
-    one, two = (bench.seconds(f"{plane} 32:1031:20 --jobs {jobs}", 5) for jobs in (1, 2))
-    yield "speed of two cores over one, at 50,000 points", f"{one / two:.2f}×", "1.8× or more", one >= 1.8 * two
+    gain = bench.ratio(*(f"{plane} 32:1031:20 --jobs {jobs}" for jobs in (1, 2)))
+    yield "speed of two cores over one, at 50,000 points", f"{gain:.2f}×", "1.8× or more", gain >= 1.8
 
 
 def processor() -> str:

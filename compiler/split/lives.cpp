@@ -22,7 +22,9 @@ void Lives::find(const SplitJob& job) {
   lives_.clear();
   last_read_.clear();
   latest_.assign(program.buffers.size(), -1);
+  begun_before_.resize(program.steps.size() + 1);
   for (StepId id = 0; id < job.steps(); ++id) {
+    begun_before_[id] = static_cast<std::int32_t>(lives_.size());
     if (!job.on_accelerator(id)) continue;
     const Step& step = program.steps[id];
     for (std::int32_t slot = step.inputs.first; slot < step.outputs.end(); ++slot) {
@@ -36,6 +38,7 @@ void Lives::find(const SplitJob& job) {
       last_read_[index] = slot;
     }
   }
+  begun_before_.back() = static_cast<std::int32_t>(lives_.size());
 
   ending_.assign(program.operands.size(), -1);
   entering_.assign(program.steps.size() + 1, 0);
@@ -50,8 +53,7 @@ void Lives::find(const SplitJob& job) {
 }
 
 std::span<const Life> Lives::beginning_in(Range steps) const {
-  return {std::ranges::lower_bound(lives_, steps.first, {}, &Life::first),
-          std::ranges::lower_bound(lives_, steps.end(), {}, &Life::first)};
+  return {lives_.data() + begun_before_[steps.first], lives_.data() + begun_before_[steps.end()]};
 }
 
 void Lives::drop(const SplitJob& job, const Life& life) {

@@ -44,10 +44,11 @@ class Lives {
 
  private:
   std::vector<Life> lives_;
-  std::vector<std::int32_t> latest_;     ///< By buffer: its last life so far.
-  std::vector<std::int32_t> ending_;     ///< By operand: the life that ends there and began earlier, or -1.
-  std::vector<std::int32_t> last_read_;  ///< By life: the operand.
-  std::vector<Bytes> entering_;          ///< By step.
+  std::vector<std::int32_t> begun_before_;  ///< By step: how many lives begin earlier.
+  std::vector<std::int32_t> latest_;        ///< By buffer: its last life so far.
+  std::vector<std::int32_t> ending_;        ///< By operand: the life that ends there and began earlier, or -1.
+  std::vector<std::int32_t> last_read_;     ///< By life: the operand.
+  std::vector<Bytes> entering_;             ///< By step.
 };
 
 }  // namespace ledge

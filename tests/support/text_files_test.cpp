@@ -20,9 +20,7 @@ YamlNode yaml(std::string_view text) { return parse_yaml({"t.yaml", text}, 1); }
 TEST(Csv, ReadsTheSameTableHoweverItWasSaved) {
   const Cells clean{{"name", "n"}, {"a b", "1"}};
   for (const char* text : {"name,n\na b,1\n", "\xEF\xBB\xBFname,n\r\na b,1", "name;n\ra b;1\r", "name\tn\na b\t1\n",
-                           "sep=;\nname;n;;\n;;;\n\n\"a b\";\"1\"\n",
-                           "# note\nname,\tn,\n a\xC2\xA0"
-                           "b,\t1,\n"}) {
+                           "sep=;\nname;n;;\n;;;\n\n\"a b\";\"1\"\n", "# note\nname,\tn,\n a\u00A0b,\t1,\n"}) {
     EXPECT_EQ(cells_of(text), clean) << text;
   }
 }
