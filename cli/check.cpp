@@ -1,5 +1,5 @@
-#include "cli/check_mapping.hpp"
 #include "cli/commands.hpp"
+#include "report/mapping.hpp"
 #include "report/vendor.hpp"
 
 namespace ledge {
@@ -24,13 +24,25 @@ ExitStatus run_check_against(const CheckFlags& flags, Console& console) {
   return check.holds() ? ExitStatus::done : ExitStatus::check_failed;
 }
 
+ExitStatus run_check_mapping(const CheckFlags& flags, Console& console) {
+  const Request& request = flags.request;
+  const Hardware hardware = request.single_hardware();
+  print_warnings(hardware.warnings, console);
+  const Model model = request.single_model();
+  print_warnings(model.graph().warnings, console);
+  const MappingCheck check =
+      check_mapping(model, request.single_size(), hardware, request.run_options(), TextFile::read(flags.mapping));
+  console.out << (flags.json ? mapping_check_json(check) : mapping_check_text(check));
+  return check.valid() ? ExitStatus::done : ExitStatus::check_failed;
+}
+
 ExitStatus run_check(const CheckFlags& flags, Console& console) {
   if (flags.against.empty() == flags.mapping.empty()) {
     throw InputError("give either --mapping FILE or --against MODEL_edgetpu.tflite");
   }
   if (!flags.mapping.empty()) {
     if (!flags.tolerances.empty()) throw InputError("--tolerance goes with --against; drop it");
-    return run_check_mapping(flags.request, flags.mapping, flags.json, console);
+    return run_check_mapping(flags, console);
   }
   return run_check_against(flags, console);
 }

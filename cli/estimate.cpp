@@ -38,11 +38,10 @@ ExitStatus enforce(const Gates& gates, const Summary& summary, Console& console)
 
 /// Several models in one cache, or one model on several chips. Each part must pass the gates.
 ExitStatus run_ensemble(const EstimateFlags& flags, const Request& request, const Hardware& hardware,
-                        Console& console) {
+                        const Gates& gates, Console& console) {
   if (!flags.html.empty() || !flags.engine.trace.empty() || !flags.engine.report_folder.empty()) {
     throw InputError("pages, traces and report files describe one program; give one model, without --segments");
   }
-  const Gates gates = read_gates(flags);
   std::vector<Model> models;
   Ensemble ensemble;
   if (flags.segments.empty()) {
@@ -66,7 +65,7 @@ ExitStatus run_estimate(const EstimateFlags& flags, Console& console) {
   if (request.models.size() > 1 || !flags.segments.empty()) {
     if (!flags.mapping.empty() || !flags.emit_mapping.empty())
       throw InputError("a mapping is of one model on one chip");
-    return run_ensemble(flags, request, hardware, console);
+    return run_ensemble(flags, request, hardware, gates, console);
   }
   const Model model = request.single_model();
   print_warnings(model.graph().warnings, console);

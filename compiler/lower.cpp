@@ -37,8 +37,6 @@ StepKind kind_of(OpKind op) {
   }
 }
 
-Bytes packed_bytes(std::int64_t elements, std::int64_t bits) { return ceil_div(checked_mul(elements, bits), 8); }
-
 Bytes activation_bytes(const Job& job, TensorId tensor) {
   const std::int64_t elements = job.shape(tensor).elements();
   if (!job.hardware.partition.quantized_only) return packed_bytes(elements, job.hardware.bits.inputs);

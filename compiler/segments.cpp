@@ -18,11 +18,6 @@ Bytes constant_bytes(const SizedGraph& sized, const Operator& op) {
   return bytes;
 }
 
-bool multiplies(OpKind op) {
-  return op == OpKind::conv_2d || op == OpKind::depthwise_conv_2d || op == OpKind::transpose_conv ||
-         op == OpKind::conv_3d || op == OpKind::fully_connected || op == OpKind::batch_matmul;
-}
-
 LayerId first_output(const Graph& graph) {
   std::vector<bool> is_output(graph.tensors.size());
   for (const TensorId output : graph.outputs) is_output[output] = true;
@@ -100,7 +95,7 @@ SizedGraph extract_segment(const SizedGraph& sized, Range layers, Graph& graph) 
   for (ShapeAssumption& assumption : part.assumptions) assumption.layer -= layers.first;
   part.macs = 0;
   for (LayerId layer = 0; layer < layers.count; ++layer) {
-    if (multiplies(graph.operators[layer].kind)) part.macs = checked_add(part.macs, part.nests[layer].macs());
+    if (is_product(graph.operators[layer].kind)) part.macs = checked_add(part.macs, part.nests[layer].macs());
   }
   return part;
 }

@@ -7,8 +7,6 @@ namespace {
 
 constexpr std::array kOperands{Operand::inputs, Operand::weights, Operand::outputs};
 
-Bytes packed_bytes(std::int64_t elements, std::int64_t bits) { return ceil_div(checked_mul(elements, bits), 8); }
-
 Bytes half_buffer(const Hardware& hardware, Operand operand) {
   const Memory& memory = hardware.memory_for(operand);
   return std::max<Bytes>(1, memory.size_bytes / (2 * std::ranges::count(memory.operands, true)));

@@ -3,11 +3,7 @@
 namespace ledge {
 namespace {
 
-bool multiplies(OpKind op) {
-  return op == OpKind::conv_2d || op == OpKind::depthwise_conv_2d || op == OpKind::transpose_conv ||
-         op == OpKind::conv_3d || op == OpKind::fully_connected || op == OpKind::batch_matmul ||
-         op == OpKind::unidirectional_sequence_lstm;
-}
+bool multiplies(OpKind op) { return is_product(op) || op == OpKind::unidirectional_sequence_lstm; }
 
 /// These touch no more of their input than they hand on.
 bool selects(OpKind op) {

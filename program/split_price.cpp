@@ -69,11 +69,10 @@ StepPrice price_split_step(const Stage& stage, const Step& step, const Hardware&
 Work split_band_work(const Step& step, const Hardware& hardware) {
   const Nest nest = band_nest(step);
   const Accesses band = band_accesses(step, nest, hardware);
-  const auto bytes = [](std::int64_t elements, std::int64_t bits) { return ceil_div(checked_mul(elements, bits), 8); };
   return {.compute = band_cycles(step, nest, hardware),
-          .sram_input_bytes = bytes(band.sram_input_reads, hardware.bits.inputs),
-          .sram_weight_bytes = bytes(band.sram_weight_reads, hardware.bits.weights),
-          .sram_output_bytes = bytes(band.sram_output_writes, hardware.bits.outputs)};
+          .sram_input_bytes = packed_bytes(band.sram_input_reads, hardware.bits.inputs),
+          .sram_weight_bytes = packed_bytes(band.sram_weight_reads, hardware.bits.weights),
+          .sram_output_bytes = packed_bytes(band.sram_output_writes, hardware.bits.outputs)};
 }
 
 }  // namespace ledge

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "report/advice.hpp"
+#include "report/decision_text.hpp"
 #include "report/estimate.hpp"
 #include "report/table.hpp"
 #include "report/wording.hpp"
@@ -31,18 +32,6 @@ std::string figures(const Summary& summary, Nanoseconds latency, const Hardware&
   return text;
 }
 
-std::string at_layer(const Decision& decision, const Graph& graph) {
-  if (decision.layer == kWholeModel) return "";
-  const Operator& op = graph.operators[decision.layer];
-  return fmt::format("{} '{}'", op_name(op), short_name(op.name));
-}
-
-std::string decision_item(const Decision& decision, const Evaluation& evaluation, std::string_view more) {
-  const std::string where = at_layer(decision, evaluation.graph());
-  return paragraph(
-      fmt::format("{}{}{}{}", where, where.empty() ? "" : ": ", describe(decision, evaluation.sized), more), "  - ");
-}
-
 std::string cost_items(const Evaluation& evaluation) {
   std::string text;
   const Verdict& verdict = evaluation.program.verdict;
@@ -51,10 +40,9 @@ std::string cost_items(const Evaluation& evaluation) {
                          verdict.compiles == Compiles::fails ? " The vendor's compiler is expected to fail."
                                                              : " The vendor's compiler may fail.");
   }
-  for (const auto& [largest, layers] : costly_rules(evaluation)) {
-    if (verdict.compiles != Compiles::likely && verdict.cause.rule == largest.rule) continue;
-    text +=
-        decision_item(largest, evaluation, layers > 1 ? fmt::format(" The same goes for {} more.", layers - 1) : "");
+  for (const NotableRule& rule : costly_rules(evaluation)) {
+    if (verdict.compiles != Compiles::likely && verdict.cause.rule == rule.largest.rule) continue;
+    text += rule_item(rule, evaluation);
   }
   return text;
 }
@@ -64,7 +52,7 @@ std::string note_items(const Advice& advice) {
   std::string text;
   for (const Note& note : advice.diagnosis.notes) text += paragraph(describe(note, baseline), "  - ");
   for (const NotableRule& rule : assumed_rules(baseline)) {
-    if (rule.largest.rule == Rule::shape_folding) text += decision_item(rule.largest, baseline, "");
+    if (rule.largest.rule == Rule::shape_folding) text += decision_item(rule.largest, baseline);
   }
   return text;
 }

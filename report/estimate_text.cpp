@@ -3,6 +3,7 @@
 
 #include "report/advice.hpp"
 #include "report/components.hpp"
+#include "report/decision_text.hpp"
 #include "report/engines.hpp"
 #include "report/estimate.hpp"
 #include "report/table.hpp"
@@ -88,20 +89,9 @@ std::string layers_section(const Evaluation& evaluation, bool all_layers) {
   return (all_layers ? "\nLayers\n" : "\nCostliest layers, with their transfers\n") + table.render();
 }
 
-std::string decision_item(const Evaluation& evaluation, const Decision& decision, int like_it = 0) {
-  const Graph& graph = evaluation.graph();
-  std::string text = describe(decision, evaluation.sized);
-  if (decision.layer != kWholeModel) {
-    const Operator& op = graph.operators[decision.layer];
-    text = fmt::format("{} '{}': {}", op_name(op), short_name(op.name), text);
-  }
-  if (like_it > 0) text += fmt::format(" The same goes for {} more.", like_it);
-  return paragraph(text, "  - ");
-}
-
 std::string rule_items(const Evaluation& evaluation, const std::vector<NotableRule>& rules) {
   std::string text;
-  for (const NotableRule& rule : rules) text += decision_item(evaluation, rule.largest, rule.layers - 1);
+  for (const NotableRule& rule : rules) text += rule_item(rule, evaluation);
   return text;
 }
 
@@ -110,7 +100,7 @@ std::string verdict_section(const Evaluation& evaluation) {
   if (verdict.compiles == Compiles::likely) return "";
   return section(verdict.compiles == Compiles::fails ? "The vendor's compiler is expected to fail"
                                                      : "The vendor's compiler may fail",
-                 decision_item(evaluation, verdict.cause));
+                 decision_item(verdict.cause, evaluation));
 }
 
 std::string assumptions_section(const Evaluation& evaluation) {

@@ -32,4 +32,10 @@ Json summary_json(const Summary& summary) {
   return json;
 }
 
+Json point_numbers(const std::vector<Row>& rows) {
+  Json list = Json::array();
+  for (const Row& row : rows) list.push_back(row.point);
+  return list;
+}
+
 }  // namespace ledge

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sweeps/evaluation.hpp"
+#include "sweeps/row.hpp"
 
 // Pieces that the JSON reports share. Only report/*_json.cpp includes this: the library is slow to compile.
 namespace ledge {
@@ -19,6 +20,8 @@ Json new_document();
 std::string to_text(const Json& document);
 
 Json shape_json(const Shape& shape);
+
+Json point_numbers(const std::vector<Row>& rows);
 
 /// The keys `macs`, `operators`, `bytes`, `cycles`, `latency_ms` and `compiles`.
 Json summary_json(const Summary& summary);

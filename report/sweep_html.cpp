@@ -85,12 +85,6 @@ void add_cliffs(const Space& space, const Digest& digest, const std::vector<Plac
   block["explanations"] = explanations_json(space, digest, cliffs);
 }
 
-Json point_numbers(const std::vector<Row>& rows) {
-  Json list = Json::array();
-  for (const Row& row : rows) list.push_back(row.point);
-  return list;
-}
-
 }  // namespace
 
 SweepPage::SweepPage(const Sweep& sweep) : sweep_(sweep), metrics_(page_metrics(sweep)), columns_(metrics_.size()) {

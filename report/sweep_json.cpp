@@ -64,12 +64,6 @@ Json finding_json(const Space& space, const Finding& finding) {
   return json;
 }
 
-Json point_numbers(const std::vector<Row>& rows) {
-  Json list = Json::array();
-  for (const Row& row : rows) list.push_back(row.point);
-  return list;
-}
-
 }  // namespace
 
 SweepJson::SweepJson(const Sweep& sweep, std::ostream& out)

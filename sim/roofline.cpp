@@ -22,13 +22,12 @@ double wire_cycles(const OperandBytes& bytes, const Hardware& hardware) {
 }
 
 std::vector<OperandBytes> off_chip_bytes(const Program& program, const Hardware& hardware, const Estimate& estimate) {
-  const auto packed = [](std::int64_t elements, std::int64_t bits) { return ceil_div(checked_mul(elements, bits), 8); };
   std::vector<OperandBytes> bytes;
   bytes.reserve(estimate.layers.size());
   for (const LayerEstimate& layer : estimate.layers) {
-    bytes.push_back({packed(layer.accesses.dram_input_reads, hardware.bits.inputs),
-                     packed(layer.accesses.dram_weight_reads, hardware.bits.weights),
-                     packed(layer.accesses.dram_output_writes, hardware.bits.outputs)});
+    bytes.push_back({packed_bytes(layer.accesses.dram_input_reads, hardware.bits.inputs),
+                     packed_bytes(layer.accesses.dram_weight_reads, hardware.bits.weights),
+                     packed_bytes(layer.accesses.dram_output_writes, hardware.bits.outputs)});
   }
   for (const Transfer& transfer : program.transfers) {
     if (!stalls_array(transfer.kind)) continue;

@@ -52,4 +52,9 @@ constexpr std::int64_t round_up(std::int64_t value, std::int64_t multiple) {
   return checked_mul(ceil_div(value, multiple), multiple);
 }
 
+/// The whole bytes that hold `elements` of `bits` each.
+constexpr std::int64_t packed_bytes(std::int64_t elements, std::int64_t bits) {
+  return ceil_div(checked_mul(elements, bits), 8);
+}
+
 }  // namespace ledge

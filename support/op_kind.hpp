@@ -36,6 +36,12 @@ enum class OpKind : std::uint8_t {
 
 inline constexpr int kOpKindCount = static_cast<int>(OpKind::unknown) + 1;
 
+/// Whether its multiply-accumulates count as the model's.
+constexpr bool is_product(OpKind kind) {
+  return kind == OpKind::conv_2d || kind == OpKind::depthwise_conv_2d || kind == OpKind::transpose_conv ||
+         kind == OpKind::conv_3d || kind == OpKind::fully_connected || kind == OpKind::batch_matmul;
+}
+
 /// "CONV_2D".
 std::string_view to_string(OpKind kind);
 

@@ -17,7 +17,6 @@ class Metric {
   Unit unit() const { return unit_; }
   /// Whether more is better, unless the user says otherwise.
   bool wanted_high() const { return wanted_high_; }
-  bool is_axis() const { return read_ == nullptr; }
 
  private:
   std::string name_;

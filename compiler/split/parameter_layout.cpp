@@ -5,7 +5,6 @@
 namespace ledge {
 namespace {
 
-constexpr Bytes kBiasBytes = 4;
 constexpr Bytes kScaleBytes = 8;
 constexpr std::int64_t kSoftmaxMasks = 3;  // They tell the last values from padding, and every tile gets a copy.
 constexpr std::int64_t kLstmGates = 4;

@@ -4,6 +4,8 @@
 
 namespace ledge {
 
+inline constexpr Bytes kBiasBytes = 4;
+
 /// The lanes that `outputs` filters take in the file.
 std::int64_t stored_lanes(std::int64_t outputs, bool dense, const Hardware& hardware);
 

@@ -9,7 +9,6 @@
 namespace ledge {
 namespace {
 
-constexpr Bytes kBiasBytes = 4;
 constexpr std::int64_t kCollectBlock = 16;    // Positions of one channel that an aligned RESHAPE packs at a time.
 constexpr std::int64_t kTransposeBlock = 32;  // Positions that a TRANSPOSE exchanges at a time.
 

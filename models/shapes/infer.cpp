@@ -141,11 +141,6 @@ ShapeFamily shape_family(OpKind kind) {
   return apply == opaque ? ShapeFamily::opaque : ShapeFamily::other;
 }
 
-bool is_product(OpKind kind) {
-  return kind == conv_2d || kind == depthwise_conv_2d || kind == transpose_conv || kind == conv_3d ||
-         kind == fully_connected || kind == batch_matmul;
-}
-
 bool is_reduction(OpKind kind) { return rule_for(kind).apply == rules::reduce; }
 
 void grow(SizedGraph& sized) {

@@ -9,9 +9,6 @@ enum class ShapeFamily : std::uint8_t { unary, broadcast, other, opaque };
 
 ShapeFamily shape_family(OpKind kind);
 
-/// Whether its multiply-accumulates count as the model's.
-bool is_product(OpKind kind);
-
 bool is_reduction(OpKind kind);
 
 /// Extends `sized` with the stored shapes of the tensors that its graph has gained, and with room for its operators.
