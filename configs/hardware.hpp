@@ -8,6 +8,7 @@
 
 #include "configs/array_system.hpp"
 #include "configs/dataflow.hpp"
+#include "configs/off_chip.hpp"
 #include "configs/split_rules.hpp"
 #include "configs/technology.hpp"
 #include "support/op_kind.hpp"
@@ -70,20 +71,6 @@ struct Memory {
   bool holds(Operand operand) const { return operands[static_cast<std::size_t>(operand)]; }
 };
 
-struct Link {
-  double bytes_per_second = 0;
-  double output_bytes_per_second = 0;
-  double weight_bytes_per_second = 0;
-  double latency_seconds = 0;
-  Bytes burst_bytes = 64;
-  double output_cycles_per_byte = 0;
-
-  /// The rate away from the chip.
-  double outbound_bytes_per_second() const {
-    return output_bytes_per_second > 0 ? output_bytes_per_second : bytes_per_second;
-  }
-};
-
 struct Host {
   double call_seconds = 0;
   double macs_per_second = 1e10;
@@ -130,6 +117,7 @@ struct Hardware {
   OperandBits bits;
   std::vector<Memory> memories;
   Link link;
+  std::vector<OffChipMemory> off_chip;
   Issue issue;
   Dma dma;
   SystemCache system_cache;

@@ -17,6 +17,14 @@ struct Technology {
   std::vector<double> sram_sizes_bytes{8 << 10, 32 << 10, 1 << 20};
   std::vector<double> sram_byte_pj{1.25, 2.5, 12.5};
   std::vector<double> sram_kib_mm2{0.0057, 0.0047, 0.004};
+  double register_bit_mm2 = 4.522e-6;
+  double bank_mm2 = 0.005;
+  double port_byte_mm2 = 0.0008;
+  double port_growth = 0.41;
+  double link_mm2 = 0.3;  ///< For each GB/s, as is `link_watts`.
+  double logic_watts_per_mm2 = 0.02;
+  double sram_watts_per_mm2 = 0.0016;
+  double link_watts = 0.00025;
 };
 
 std::vector<Field> technology_fields(Technology& technology);

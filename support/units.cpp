@@ -56,6 +56,10 @@ constexpr auto kSuffixes = std::to_array<Suffix>({
     {Unit::picojoules, "fJ", 1e-3},
     {Unit::square_millimetres, "mm2", 1},
     {Unit::square_millimetres, "um2", 1e-6},
+    {Unit::watts, "W", 1},
+    {Unit::watts, "mW", 1e-3},
+    {Unit::watts, "uW", 1e-6},
+    {Unit::watts, "nW", 1e-9},
 });
 
 std::string suffix_list(Unit unit) {

@@ -11,7 +11,7 @@ using Cycles = std::int64_t;
 using Nanoseconds = std::int64_t;
 
 /// What a quantity measures, and the unit in which it is held.
-enum class Unit : std::uint8_t { none, bytes, bytes_per_second, hertz, seconds, picojoules, square_millimetres };
+enum class Unit : std::uint8_t { none, bytes, bytes_per_second, hertz, seconds, picojoules, square_millimetres, watts };
 
 /// Reads a non-negative quantity such as "8 MiB", "500MHz" or "12.8 GB/s". Only bytes and zero may go without a unit.
 double parse_quantity(std::string_view text, Unit unit);
