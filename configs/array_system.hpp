@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "support/sparsity.hpp"
 #include "support/units.hpp"
 
 namespace ledge {
@@ -45,7 +46,17 @@ struct SystemCache {
   bool warm = false;
 };
 
-/// The keys for an array's commands, and those of the three structs above.
+enum class SparseMetadata : std::uint8_t { indices, bitmask };
+
+/// Which zeros among the weights the array skips.
+struct SparseWeights {
+  std::vector<Sparsity> patterns;
+  bool any_pattern = false;
+  SparseMetadata metadata = SparseMetadata::indices;
+  Sparsity assumed;  ///< Of a layer whose model does not say.
+};
+
+/// The keys for an array's commands, and those of the structs above.
 std::vector<Field> array_fields(Hardware& hardware);
 
 }  // namespace ledge
