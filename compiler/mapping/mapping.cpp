@@ -15,21 +15,44 @@ constexpr std::array<std::string_view, 4> kStageKeys{"layers", "band_rows", "ban
 constexpr std::array<std::string_view, 2> kPlaces{"off_chip", "on_chip"};
 constexpr std::int64_t kMostHalo = 1 << 20;
 
-void read_by_loop(const YamlNode* node, bool allow_all, std::array<std::int64_t, kLoopCount>& values) {
+// What compilers call the loops of a matrix product.
+constexpr std::array<std::string_view, 3> kProductNames{"M", "N", "K"};
+constexpr std::array kProductLoops{Loop::rows, Loop::filters, Loop::channels};
+
+std::optional<Loop> product_loop(std::string_view name, const YamlNode& node, LayerMapping& layer) {
+  const auto found = find_name(name, kProductNames);
+  if (!found) return std::nullopt;
+  if (layer.product_place.empty()) layer.product_place = node.place();
+  return kProductLoops[*found];
+}
+
+Loop read_loop(const YamlNode& item, LayerMapping& layer) {
+  const std::optional<Loop> loop = product_loop(item.text(), item, layer);
+  return loop ? *loop : kLoops[item.choice(kLoopNames)];
+}
+
+void read_by_loop(const YamlNode* node, bool allow_all, ByLoop<std::int64_t>& values, LayerMapping& layer) {
   if (node == nullptr) return;
-  node->allow_keys(kLoopNames);
-  for (const Loop loop : kLoops) {
-    const YamlNode* const value = node->find(kLoopNames[slot(loop)]);
-    if (value == nullptr) continue;
-    const bool all = allow_all && same_name(value->text(), "all");
-    values[slot(loop)] = all ? limits::kTensorElements : value->integer(1, limits::kTensorElements);
+  std::vector<std::string_view> keys(kLoopNames.begin(), kLoopNames.end());
+  for (const YamlNode& entry : node->entries()) {
+    if (find_name(entry.key, kProductNames)) keys.push_back(entry.key);
+  }
+  node->allow_keys(keys);
+  for (const YamlNode& entry : node->entries()) {
+    const Loop loop =
+        product_loop(entry.key, entry, layer).value_or(kLoops[find_name(entry.key, kLoopNames).value_or(0)]);
+    if (values[slot(loop)] != 0) {
+      entry.fail(fmt::format("{} is given twice, under both of its names; keep one", kLoopNames[slot(loop)]));
+    }
+    const bool all = allow_all && same_name(entry.text(), "all");
+    values[slot(loop)] = all ? limits::kTensorElements : entry.integer(1, limits::kTensorElements);
   }
 }
 
 void read_tiles(const YamlNode& node, LayerMapping& layer) {
-  read_by_loop(node.find("tile"), true, layer.tile);
+  read_by_loop(node.find("tile"), true, layer.tile, layer);
   for (const auto& [key, values] : {std::pair{"step", &layer.step}, std::pair{"count", &layer.count}}) {
-    read_by_loop(node.find(key), false, *values);
+    read_by_loop(node.find(key), false, *values, layer);
     for (const Loop loop : kLoops) {
       if ((*values)[slot(loop)] == 0 || layer.tile[slot(loop)] != 0) continue;
       node.at(key).fail(fmt::format("give the size of the tiles of {} too, under 'tile'", kLoopNames[slot(loop)]));
@@ -46,7 +69,7 @@ void read_tiles(const YamlNode& node, LayerMapping& layer) {
 void read_loop_lists(const YamlNode& node, LayerMapping& layer) {
   if (const YamlNode* const order = node.find("order")) {
     for (const YamlNode& item : order->items()) {
-      const Loop loop = kLoops[item.choice(kLoopNames)];
+      const Loop loop = read_loop(item, layer);
       if (std::ranges::count(layer.order, loop) > 0) order->fail(fmt::format("'{}' is listed twice", item.text()));
       layer.order.push_back(loop);
     }
@@ -55,7 +78,7 @@ void read_loop_lists(const YamlNode& node, LayerMapping& layer) {
     const std::span<const YamlNode> items = spread->items();
     if (items.empty() || items.size() > 2)
       spread->fail("name one loop, or one for the grid's rows and one for its columns");
-    layer.spread = {kLoops[items.front().choice(kLoopNames)], kLoops[items.back().choice(kLoopNames)]};
+    layer.spread = {read_loop(items.front(), layer), read_loop(items.back(), layer)};
     if (std::ranges::any_of(*layer.spread, [](Loop loop) { return kReductionLoops.has(loop); })) {
       spread->fail("cores do not add up each other's sums; spread a loop other than channels or the kernel's");
     }

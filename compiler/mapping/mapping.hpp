@@ -18,6 +18,8 @@ struct LayerMapping {
   std::string name;
   std::string place;   ///< "file:line".
   bool tiled = false;  ///< Whether it pins more than halos.
+  /// Where it first calls a loop M, N or K, which only a matrix product has; empty if it does not.
+  std::string product_place;
 
   // By loop; 0 is left out.
   ByLoop<std::int64_t> tile{};

@@ -65,6 +65,14 @@ bool follows_by_rows(const Program& program, const Step& producer, const Step& c
          made.groups * made.filters == read.groups;
 }
 
+void check_loop_names(const LayerMapping& layer, const Step& step) {
+  const Nest& nest = step.nest;
+  const bool is_product = step.kind == StepKind::matrix && nest.batch * nest.columns * nest.kernel_taps() == 1;
+  if (layer.product_place.empty() || is_product) return;
+  throw InputError("{}: M, N and K are the loops of a matrix product, and '{}' is a {}; name its loops as {}",
+                   layer.product_place, layer.name, traits_of(step.op).name, join(kLoopNames));
+}
+
 /// Refuses what the compiler gives no say in.
 void check_freedom(const StageMapping& stage, Freedom freedom, const Hardware& hardware) {
   if (freedom == Freedom::tiles) {
@@ -117,6 +125,7 @@ Pins match_mapping(const Job& job, const Program& program) {
       if (const LayerMapping* const first = pins.by_step[id]) {
         throw InputError("{}: '{}' is already mapped at {}; list it once", layer.place, layer.name, first->place);
       }
+      check_loop_names(layer, program.steps[id]);
       pins.by_step[id] = &layer;
       if (steps.count == 0) steps.first = id;
       if (id != steps.end() && pins.violations.size() == earlier_violations) {

@@ -254,5 +254,19 @@ TEST(Mapping, BadInputNamesThePlaceAndTheRemedy) {
   refuses("{layers: [d]}", "runs on the host", {"-c", "nvdla", "--set", "operators.MAX_POOL_2D=false"});
 }
 
+TEST(Mapping, NamesTheLoopsOfAProductAsCompilersDo) {
+  const std::string model = write_scratch("product.yaml", "input: 96x200\nlayers: [{op: dense, name: p, units: 72}]");
+  const auto schedule = [&](const std::string& keys) {
+    return run({"schedule", model, "--mapping", mapping_file("{layers: [p], p: {" + keys + "}}")}, kArray);
+  };
+  const Outcome letters = schedule("tile: {M: 32, n: 24, K: 50}, step: {K: 50}, order: [N, K, M], spread: M");
+  ASSERT_EQ(letters.status, 0) << letters.err;
+  EXPECT_EQ(
+      letters.out,
+      schedule("tile: {rows: 32, filters: 24, channels: 50}, order: [filters, channels, rows], spread: rows").out);
+  EXPECT_THAT(schedule("tile: {M: 32, rows: 16}").err, HasSubstr("rows is given twice"));
+  EXPECT_THAT(check("{layers: [a], a: {order: [K]}}").err, HasSubstr("'a' is a CONV_2D; name its loops as batch, "));
+}
+
 }  // namespace
 }  // namespace ledge::test
