@@ -27,6 +27,9 @@ struct Request {
   std::string trips;  ///< `reading.trips`, as typed.
   std::string engine = "analytic";
   std::string objective = "latency";
+  std::string weights;  ///< A type, such as "int4"; likewise the next two.
+  std::string activations;
+  std::string kv_cache;
   bool multiple_subgraphs = false;
   bool assume_quantized = false;
   std::vector<std::string> cut;  ///< Each may hold several names, with commas between; "\," is a comma in a name.
@@ -54,6 +57,12 @@ struct Request {
 
 /// Reads the value of a size flag such as "--width": a whole number of at least 1.
 std::int64_t parse_extent(std::string_view flag, std::string_view text);
+
+/// The same for "--dim", which may be 0: an empty cache.
+std::int64_t parse_dim(std::string_view flag, std::string_view text);
+
+/// Reads the value of a flag such as "--weights".
+DataType parse_tensor_type(std::string_view flag, std::string_view name);
 
 /// Of the options that were given, and that this hardware has no use for.
 std::vector<std::string> flag_warnings(const Hardware& hardware, const RunOptions& options);

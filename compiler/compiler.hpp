@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "configs/hardware.hpp"
@@ -13,12 +14,20 @@ enum class Objective : std::uint8_t { latency, energy, energy_delay, traffic };
 
 struct Mapping;
 
+/// The types at which the user wants tensors priced, whatever the model and the hardware say.
+struct TensorTypes {
+  std::optional<DataType> weights;
+  std::optional<DataType> activations;
+  std::optional<DataType> kv_cache;
+};
+
 struct CompileOptions {
   bool multiple_subgraphs = false;
   bool assume_quantized = false;
   std::vector<std::string> cut;  ///< Names of the tensors at which the accelerator's part ends.
   Bytes cache_taken = 0;         ///< By the models that were compiled before this one into the same cache.
   Objective objective = Objective::latency;
+  TensorTypes types;
   std::shared_ptr<const Mapping> mapping;  ///< What the user pinned, if anything.
 };
 

@@ -51,6 +51,8 @@ struct OperandBits {
   std::int64_t weights = 8;
   std::int64_t outputs = 8;
   std::int64_t accumulators = 32;
+  /// Whether the file or `--set` gave the operand's width. If not, a search takes it from the model.
+  std::array<bool, 3> given{};
 };
 
 inline constexpr std::size_t kMostMemories = 16;

@@ -41,6 +41,12 @@ std::string_view to_string(DataType type) { return kTypes.at(static_cast<std::si
 
 Bytes element_bytes(DataType type) { return kTypes.at(static_cast<std::size_t>(type)).bytes; }
 
+int element_bits(DataType type) {
+  if (type == DataType::int4 || type == DataType::uint4 || type == DataType::float4) return 4;
+  if (type == DataType::int2 || type == DataType::uint2) return 2;
+  return 8 * static_cast<int>(element_bytes(type));
+}
+
 std::string_view op_name(const Operator& op) { return op.custom_name.empty() ? to_string(op.kind) : op.custom_name; }
 
 Shape to_channels_first(const Shape& shape) {

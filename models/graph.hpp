@@ -24,6 +24,8 @@ enum class DataType : std::uint8_t {
 
 std::string_view to_string(DataType type);
 Bytes element_bytes(DataType type);
+/// Where elements are packed, as two of int4 are in a byte.
+int element_bits(DataType type);
 
 enum class Padding : std::uint8_t { same, valid, given };
 
@@ -39,8 +41,10 @@ struct Tensor {
   std::vector<std::int64_t> values;     ///< Only of the small integer constants that shapes need.
   std::vector<double> fractions;        ///< The same for real ones.
   bool channels_first = false;          ///< The file has the channels on axis 1; `shape` has them last.
-  std::vector<std::string> axis_names;  ///< ONNX's symbolic dimensions of an input, in the file's layout.
+  std::vector<std::string> axis_names;  ///< The named dimensions of an input, in the file's layout.
   std::string short_name;               ///< That of the operator that it is named after, if that has one.
+  bool cache = false;                   ///< Keys or values of attention, which stay from one inference to the next.
+  std::optional<DataType> stored_as;    ///< The type of the constant that it is only converted or rearranged from.
 };
 
 /// The options of every kind of operator; each uses a few.
@@ -76,6 +80,11 @@ struct Attributes {
   bool merge_outputs = false;      ///< A bidirectional layer joins its two directions in one output.
   bool allow_zero = false;         ///< A 0 in a RESHAPE's target is an extent of 0, not the input's.
   std::vector<std::int32_t> axes;  ///< Those that are squeezed, added or sliced; or an old RESHAPE's target.
+  // Attention and experts.
+  std::int32_t heads = 1;   ///< Query heads that share one head of keys and values.
+  bool causal = false;      ///< A token sees none that comes after it.
+  std::int32_t window = 0;  ///< The most keys that a token sees, its own included; 0 is no limit.
+  std::int32_t experts_per_token = 1;
   // How the operator follows the input size, where its format says so.
   bool global = false;  ///< The window is the whole map.
   double row_scale = 0;
@@ -106,6 +115,8 @@ struct Operator {
   std::string short_name;        ///< For reports, if `name` is long. It too is unique.
   /// An operator with a newer opcode, such as a composite, whose body was put in line and starts with this one.
   std::optional<OpKind> wrapper;
+  /// It stands for this many operators, one in each of a stack of equal blocks, with constants and a cache of its own.
+  std::int32_t repeats = 1;
 };
 
 /// What reports call the operator.

@@ -26,6 +26,7 @@ enum class ShapeAssumptionKind : std::uint8_t {
   unknown_operator_shape,
   slice_keeps_margin,
   open_size,
+  positions_past_table,
 };
 
 struct ShapeAssumption {

@@ -9,6 +9,7 @@
 #include "program/ledger.hpp"
 #include "program/loop_nest.hpp"
 #include "program/transfer.hpp"
+#include "support/mask.hpp"
 #include "support/op_kind.hpp"
 #include "support/shape.hpp"
 
@@ -29,7 +30,11 @@ struct Activation {
   StepId producer = -1;  ///< -1 for an input of the model.
   StepId last_use = -1;  ///< One past the last step for an output of the model.
   Residence residence = Residence::off_chip;
-  Bytes bytes_per_core = 0;  ///< What it takes on the fullest core while it is on chip.
+  Bytes bytes_per_core = 0;       ///< What it takes on the fullest core while it is on chip.
+  std::uint8_t bits = 8;          ///< Of an element.
+  std::uint8_t written_bits = 8;  ///< The same as it leaves the chip, which `bits.outputs` may set apart.
+  /// A KV cache. It outlives the inference, and its producer writes only the new rows. Each repeat has its own.
+  bool state = false;
 };
 
 enum class StepKind : std::uint8_t {
@@ -50,6 +55,15 @@ struct Step {
   Nest nest;                   ///< What must be computed.
   Range inputs;                ///< Into `Program::operands`. Activations only.
   Range outputs;               ///< Into `Program::operands`.
+  std::int32_t repeats =
+      1;  ///< How often it runs in an inference. Its bytes, bands and transfers are those of one run.
+  std::uint8_t weight_bits = 8;  ///< Of an element of a product's constant factor.
+  Mask mask;                     ///< On the two products of an attention, and on the steps between.
+  /// Constants that need no buffer, since they go straight into the tile of outputs: a bias, which comes with the
+  /// weights, or a constant operand, which comes with the inputs. In elements of that operand for each that loops name.
+  double constant_share = 0;
+  Bytes constant_bytes = 0;  ///< Of a step that is no product. A bias counts in `parameter_bytes`.
+  Bytes stored_bytes = 0;    ///< The parameters of all its repeats, with those of the experts that it leaves idle.
   Bytes parameter_bytes = 0;
   Rule parameter_rule = Rule::weights;  ///< What the parameters are owed to.
   bool cached = false;                  ///< Whether they stay on chip between inferences.

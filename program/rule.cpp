@@ -48,6 +48,9 @@ std::string_view to_string(Rule rule) {
     case Rule::kept_on_chip: return "kept_on_chip";
     case Rule::operand_refetch: return "operand_refetch";
     case Rule::off_chip_traffic: return "off_chip_traffic";
+    case Rule::kv_cache: return "kv_cache";
+    case Rule::expert_routing: return "expert_routing";
+    case Rule::link_bound: return "link_bound";
     case Rule::compute: return "compute";
     case Rule::idle_rows: return "idle_rows";
     case Rule::idle_columns: return "idle_columns";

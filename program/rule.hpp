@@ -63,6 +63,11 @@ enum class Rule : std::uint8_t {
   operand_refetch,  ///< Bytes: needed to fetch `tensor` only once, and available in half of its buffer.
   off_chip_traffic,
 
+  // Language models.
+  kv_cache,        ///< Bytes: needed by all keys and values, and available in the memory that keeps activations.
+  expert_routing,  ///< Experts: in use (needed), and in all (available).
+  link_bound,      ///< Never booked: it names the point of a sweep at which the link and the compute change places.
+
   // Time.
   compute,  ///< On an array, the useful work alone; the next five are what it loses.
   idle_rows,

@@ -37,7 +37,7 @@ enum class ShapeRule : std::uint8_t {
   convolution, convolution_3d, transposed_convolution, pool, resize, reduce, dense, matrix_product, sequence_lstm,
   reshape, squeeze, expand_dims, transpose, pad, tile, depth_and_space, batch_and_space, concatenate, pack,
   strided_slice, slice, split, unpack, gather, gather_nd, top_k, one_hot, shape_of, shaped_by_operand, range,
-  data_dependent, recurrent, transposed_3d, transposed_with_bias, pool_with_indices, unpool,
+  data_dependent, recurrent, transposed_3d, transposed_with_bias, pool_with_indices, unpool, append,
 };
 // clang-format on
 
@@ -64,6 +64,7 @@ struct OpTraits {
   std::uint8_t data_operand = 0;     ///< The operand that holds the data, as opposed to weights, axes or sizes.
   std::uint8_t bias_operand = 2;     ///< Where a layer with weights has its bias.
   std::uint8_t extent_operands = 0;  ///< One bit for each operand whose values the output's shape rests on.
+  std::uint8_t passes = 1;           ///< How often the vector lanes go over each element.
   std::string_view onnx = {};        ///< The ONNX nodes that need no conversion of their own, with spaces between.
   std::string_view yaml = {};        ///< A second name in YAML models.
 

@@ -7,7 +7,7 @@
 namespace ledge::rules {
 namespace {
 
-void append(Shape& to, const Shape& from, int first, int end) {
+void add_axes(Shape& to, const Shape& from, int first, int end) {
   for (int axis = first; axis < end; ++axis) to.push_back(from[axis]);
 }
 
@@ -41,10 +41,10 @@ void gather(const ShapeContext& s) {
   const Shape& indices = s.in(lookup ? 0 : 1);
   const int axis = resolve_axis(s.options().axis, table.rank());
   Shape out;
-  append(out, table, 0, axis);
-  append(out, indices, s.options().batch_dims == 0 ? 0 : resolve_axis(s.options().batch_dims, indices.rank() + 1),
-         indices.rank());
-  append(out, table, axis + 1, table.rank());
+  add_axes(out, table, 0, axis);
+  add_axes(out, indices, s.options().batch_dims == 0 ? 0 : resolve_axis(s.options().batch_dims, indices.rank() + 1),
+           indices.rank());
+  add_axes(out, table, axis + 1, table.rank());
   s.out() = out;
 }
 
@@ -52,9 +52,9 @@ void gather_nd(const ShapeContext& s) {
   const Shape& table = s.in(0);
   const Shape& indices = s.in(1);
   Shape out;
-  append(out, indices, 0, indices.rank() - 1);
-  append(out, table, resolve_axis(indices.inner(0) + std::max(s.options().batch_dims, 0), table.rank() + 1),
-         table.rank());
+  add_axes(out, indices, 0, indices.rank() - 1);
+  add_axes(out, table, resolve_axis(indices.inner(0) + std::max(s.options().batch_dims, 0), table.rank() + 1),
+           table.rank());
   s.out() = out;
 }
 
@@ -71,9 +71,9 @@ void one_hot(const ShapeContext& s) {
   const Shape& in = s.in(0);
   const int axis = resolve_axis(s.options().axis, in.rank() + 1);
   Shape out;
-  append(out, in, 0, axis);
+  add_axes(out, in, 0, axis);
   out.push_back(s.known_values(1)[0]);
-  append(out, in, axis, in.rank());
+  add_axes(out, in, axis, in.rank());
   s.out() = out;
 }
 

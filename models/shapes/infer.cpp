@@ -56,6 +56,7 @@ constexpr Inference inference_for(ShapeRule rule) {
     case ShapeRule::depth_and_space: return {rules::depth_and_space};
     case ShapeRule::batch_and_space: return {rules::batch_and_space};
     case ShapeRule::concatenate: return {rules::concatenate};
+    case ShapeRule::append: return {rules::append, true};
     case ShapeRule::pack: return {rules::pack};
     case ShapeRule::strided_slice: return {rules::strided_slice};
     case ShapeRule::slice: return {rules::slice};

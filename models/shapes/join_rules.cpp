@@ -66,6 +66,21 @@ void concatenate(const ShapeContext& s) {
   s.out() = out;
 }
 
+void append(const ShapeContext& s) {
+  const Shape& past = s.in(0);
+  const Shape& fresh = s.in(1);
+  if (fresh.rank() < 2) mismatch(past, fresh);
+  const int rows = fresh.rank() - 2;
+  Shape out = fresh;
+  out.set(rows, past.inner(1));
+  if (out != past) mismatch(past, fresh);
+  // What even the first new token cannot see has been overwritten.
+  const std::int64_t window = s.options().window;
+  out.set(rows, (window > 0 ? std::min(past[rows], window - 1) : past[rows]) + fresh[rows]);
+  s.out() = out;
+  s.nest = elementwise_nest(fresh);
+}
+
 void pack(const ShapeContext& s) {
   if (s.adapts()) adapt_constants(s, limits::kRank);
   const Shape& in = s.in(0);

@@ -47,6 +47,8 @@ Shape broadcast(const Shape& a, const Shape& b);
 void elementwise(const ShapeContext& s);
 void concatenate(const ShapeContext& s);
 void pack(const ShapeContext& s);
+/// Its nest is that of the new rows alone.
+void append(const ShapeContext& s);
 
 // slice_rules.cpp
 void strided_slice(const ShapeContext& s);

@@ -21,6 +21,8 @@ std::string_view reading(ShapeAssumptionKind kind) {
     case ShapeAssumptionKind::slice_keeps_margin:
       return "keeps its distance from the map's edges (overrule: --assume LAYER=fixed)";
     case ShapeAssumptionKind::open_size: return "has no size in the file; give one with --input";
+    case ShapeAssumptionKind::positions_past_table:
+      return "needs more positions than the model has learnt; its table is taken to grow";
   }
   return {};
 }

@@ -120,6 +120,15 @@ constexpr auto kRules = std::to_array<RuleWords>({
      "{tensor} needs {needed} and half of its double buffer holds {available}, so it is fetched from DRAM "
      "more than once."},
     {Rule::off_chip_traffic, "off-chip traffic", "Data that this {op} moves to and from off-chip memory."},
+    {Rule::kv_cache,
+     "KV cache",
+     "The KV cache, {needed}, lies off chip and is read at each step: beside the tiles, it does not fit in "
+     "{available}.",
+     "",
+     {Choice::on_chip, "The KV cache, {needed}, stays in the chip's {available}."}},
+    {Rule::expert_routing, "expert routing",
+     "The tokens spread evenly over as many experts as they can, so the weights of {count} of {limit} are read."},
+    {Rule::link_bound, "link or compute", "The link and the compute change places as what takes longer."},
     {Rule::compute, "compute", "The arithmetic of this {op}, whose output is {output}."},
     {Rule::idle_rows, "idle rows", "This {op} leaves some of the array's rows unused."},
     {Rule::idle_columns, "idle columns", "This {op} leaves some of the array's columns, or vector lanes, unused."},
