@@ -32,6 +32,7 @@ struct Request {
   std::string kv_cache;
   bool multiple_subgraphs = false;
   bool assume_quantized = false;
+  bool no_fusion = false;
   std::vector<std::string> cut;  ///< Each may hold several names, with commas between; "\," is a comma in a name.
   /// Finds what the names stand for. Copies of a request share it.
   std::shared_ptr<Loader> loader = std::make_shared<Loader>();

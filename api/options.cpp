@@ -32,6 +32,10 @@ Options Options::assume_quantized(bool on) const {
   return changed(*this, [&](RunOptions& run) { run.compile.assume_quantized = on; });
 }
 
+Options Options::no_fusion(bool on) const {
+  return changed(*this, [&](RunOptions& run) { run.compile.fusion = !on; });
+}
+
 Options Options::cut(const std::vector<std::string>& tensors) const {
   return changed(*this, [&](RunOptions& run) { run.compile.cut = tensors; });
 }

@@ -28,6 +28,7 @@ struct CompileOptions {
   Bytes cache_taken = 0;         ///< By the models that were compiled before this one into the same cache.
   Objective objective = Objective::latency;
   TensorTypes types;
+  bool fusion = true;                      ///< Whether a search may fuse layers, and overlap one with the next.
   std::shared_ptr<const Mapping> mapping;  ///< What the user pinned, if anything.
 };
 

@@ -18,6 +18,8 @@ struct Issue {
   double layer_cycles = 0;
   double convolution_tile_cycles = 0;
   double product_tile_cycles = 0;
+
+  bool operator==(const Issue&) const = default;
 };
 
 enum class DmaRows : std::uint8_t { tiles, contiguous, pixels };
@@ -32,6 +34,8 @@ struct Dma {
   Bytes convolution_offset_bytes = 0;
   bool reloads_tiles = false;
   bool loads_skipped = false;
+
+  bool operator==(const Dma&) const = default;
 };
 
 struct SystemCache {
@@ -44,6 +48,8 @@ struct SystemCache {
   double outer_miss_cycles = 0;
   std::int64_t sharpness = 4;
   bool warm = false;
+
+  bool operator==(const SystemCache&) const = default;
 };
 
 enum class SparseMetadata : std::uint8_t { indices, bitmask };
@@ -54,6 +60,8 @@ struct SparseWeights {
   bool any_pattern = false;
   SparseMetadata metadata = SparseMetadata::indices;
   Sparsity assumed;  ///< Of a layer whose model does not say.
+
+  bool operator==(const SparseWeights&) const = default;
 };
 
 /// The keys for an array's commands, and those of the structs above.

@@ -25,6 +25,8 @@ struct Link {
   double outbound_bytes_per_second() const {
     return output_bytes_per_second > 0 ? output_bytes_per_second : bytes_per_second;
   }
+
+  bool operator==(const Link&) const = default;
 };
 
 /// It takes the operands that it holds off the link.
@@ -35,6 +37,8 @@ struct OffChipMemory {
   double latency_seconds = 0;
   Bytes burst_bytes = 64;
   double byte_pj = 0;
+
+  bool operator==(const OffChipMemory&) const = default;
 };
 
 std::vector<Field> link_fields(Link& link);

@@ -18,6 +18,8 @@ struct InstructionSizes {
   Bytes cache_load = 0;
   Bytes regather = 0;
   Bytes risky_total = 0;
+
+  bool operator==(const InstructionSizes&) const = default;
 };
 
 /// What a compiled file holds besides parameters, instructions and the host's constants.
@@ -26,6 +28,8 @@ struct FileSizes {
   Bytes executable = 0;
   Bytes tensor = 0;
   Bytes output_line = 0;
+
+  bool operator==(const FileSizes&) const = default;
 };
 
 /// The versions of the vendor's compiler that ledge models.
@@ -40,6 +44,8 @@ struct SplitRules {
   std::int64_t relayout_block = 512;
   Bytes regather_slack = 8192;
   std::int64_t reserved_depth = 0;
+
+  bool operator==(const SplitRules&) const = default;
 };
 
 std::vector<Field> split_fields(SplitRules& rules);

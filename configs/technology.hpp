@@ -25,6 +25,8 @@ struct Technology {
   double logic_watts_per_mm2 = 0.02;
   double sram_watts_per_mm2 = 0.0016;
   double link_watts = 0.00025;
+
+  bool operator==(const Technology&) const = default;
 };
 
 std::vector<Field> technology_fields(Technology& technology);

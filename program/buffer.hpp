@@ -13,6 +13,7 @@ enum class Contents : std::uint8_t {
   tiles,       ///< The tiles of one operand of one step.
   slices,      ///< The part in hand of one step's operands, where the loops do not say which part that is.
   scratch,     ///< Working space of one step.
+  early_tile,  ///< The part of the next step's buffer that its first tile fills, while this one ends.
 };
 
 /// For a buffer that the vendor's compiler places.

@@ -27,7 +27,9 @@ enum class Choice : std::uint8_t {
   spilled,
   tiled,
   on_chip,
-  off_chip
+  off_chip,
+  recomputed,
+  fused
 };
 
 /// One choice of a pass, with the numbers that it compared.

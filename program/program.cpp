@@ -9,6 +9,8 @@ void Program::clear() {
   operands.clear();
   activations.clear();
   bands.clear();
+  cuts.clear();
+  boxes.clear();
   levels.clear();
   buffers.clear();
   transfers.clear();

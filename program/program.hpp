@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "program/band_cut.hpp"
 #include "program/buffer.hpp"
 #include "program/decision.hpp"
 #include "program/ledger.hpp"
@@ -30,6 +31,7 @@ struct Activation {
   StepId producer = -1;  ///< -1 for an input of the model.
   StepId last_use = -1;  ///< One past the last step for an output of the model.
   Residence residence = Residence::off_chip;
+  bool banded_copy = false;       ///< Whether it goes off chip, and its own stage reads it from a buffer for one band.
   Bytes bytes_per_core = 0;       ///< What it takes on the fullest core while it is on chip.
   std::uint8_t bits = 8;          ///< Of an element.
   std::uint8_t written_bits = 8;  ///< The same as it leaves the chip, which `bits.outputs` may set apart.
@@ -73,6 +75,12 @@ struct Step {
   Range levels;  ///< Into `Program::levels`, which steps may share.
   ArrayLoops array;
   ByOperand<OperandUse> uses;
+  /// Whether it works on each tile of the product before it as that is finished, on lanes that would be idle. It then
+  /// takes no time, its input needs no buffer, and the product's transfers carry its other operands.
+  bool rides = false;
+  bool transposes_data = false;  ///< Whether it is a product that reads its first factor by columns.
+  bool holds_weights = false;    ///< Whether they stay on chip from one band to the next.
+  ByOperand<bool> early{};       ///< Whether the operand's first tile is loaded while the step before it ends.
 
   bool multiplies() const { return kind == StepKind::matrix || kind == StepKind::depthwise; }
 };
@@ -83,6 +91,7 @@ struct Stage {
   std::int64_t bands = 1;
   std::int64_t band_rows = 0;     ///< Of the last step's output; 0 is all of them.
   std::int64_t bands_across = 1;  ///< How many of the bands lie side by side, where columns are cut too.
+  std::int32_t cut = -1;          ///< Into `Program::cuts`, for a stage of several bands on an array.
 };
 
 /// The memory in which parameters stay between inferences, over all cores.
@@ -103,6 +112,8 @@ struct Program {
   std::vector<ActivationId> operands;
   std::vector<Activation> activations;
   std::vector<Band> bands;
+  std::vector<BandCut> cuts;
+  std::vector<BandBox> boxes;
   std::vector<Level> levels;
   std::vector<Buffer> buffers;      ///< In no particular order.
   std::vector<Transfer> transfers;  ///< In no particular order, but for the runs that bands point to.
@@ -129,6 +140,11 @@ struct Program {
   const Tiling& tiling_of(const Step& step) const {
     static constexpr Tiling kWhole;
     return step.levels.count == 0 ? kWhole : levels[step.levels.first].tiling;
+  }
+
+  const BandCut& cut_of(const Stage& stage) const {
+    static constexpr BandCut kUncut;
+    return stage.cut < 0 ? kUncut : cuts[stage.cut];
   }
 
   bool has_file() const { return ledger.totals().has_file(); }

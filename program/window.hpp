@@ -2,17 +2,10 @@
 
 #include <algorithm>
 
+#include "program/band_cut.hpp"
 #include "program/loop_nest.hpp"
 
 namespace ledge {
-
-/// The positions from `first` up to, not including, `end`.
-struct Interval {
-  std::int64_t first = 0;
-  std::int64_t end = 0;
-
-  std::int64_t size() const { return end - first; }
-};
 
 /// Which inputs the outputs along one axis read. Padding is never loaded, nor is what a stride skips.
 struct Window {

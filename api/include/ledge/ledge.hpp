@@ -126,6 +126,7 @@ class LEDGE_API Options {
   [[nodiscard]] Options objective(const std::string& name) const;
   [[nodiscard]] Options multiple_subgraphs(bool on = true) const;
   [[nodiscard]] Options assume_quantized(bool on = true) const;
+  [[nodiscard]] Options no_fusion(bool on = true) const;
   [[nodiscard]] Options cut(const std::vector<std::string>& tensors) const;
 
  private:
