@@ -87,6 +87,15 @@ std::size_t set_input(const Graph& graph, std::string_view text, std::size_t pos
       names.empty() ? "the model names no dimensions; use --input" : "the model's dimensions are " + join(names));
 }
 
+/// Only the tokens in a cache may number 0.
+void require_cache(const Graph& graph, std::string_view name) {
+  for (const TensorId id : graph.inputs) {
+    const Tensor& input = graph.tensors[id];
+    if (!input.cache && std::ranges::any_of(input.axis_names, [&](const auto& axis) { return same_name(axis, name); }))
+      throw InputError("--dim {}=0: give a whole number from 1 to {}", name, limits::kExtent);
+  }
+}
+
 /// The open axes of inputs that the user has not given follow those of the same name that have been.
 void share_symbols(const Graph& graph, const std::vector<bool>& given, InputShapes& shapes) {
   const InputShapes stated = shapes;
@@ -143,7 +152,7 @@ std::vector<SizedInput> sized_inputs(const Graph& graph) {
   int best = 0;
   for (std::size_t index = 0; index < graph.inputs.size(); ++index) {
     const int rank = graph.tensors[graph.inputs[index]].shape.rank();
-    if (rank == 0) continue;
+    if (rank == 0 || graph.tensors[graph.inputs[index]].cache) continue;
     const SizedInput axes = axes_of(graph, links, index);
     const int merit = axes.height_axis ? 4 : rank;
     if (merit > best) found.clear();
@@ -173,6 +182,7 @@ InputShapes requested_input_shapes(const Graph& graph, const std::vector<SizedIn
   }
   for (const NamedExtent& dim : request.dims) {
     if (!set_named(graph, dim.name, dim.extent, shapes)) refuse_dimension(graph, dim.name);
+    if (dim.extent == 0) require_cache(graph, dim.name);
   }
   if (request.batch) set_batch(graph, *request.batch, shapes);
   if (!request.width && !request.height) return shapes;

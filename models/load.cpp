@@ -1,6 +1,7 @@
 #include <filesystem>
 
 #include "models/conversion_hints.hpp"
+#include "models/language/hugging_face.hpp"
 #include "models/model.hpp"
 #include "models/onnx/reader.hpp"
 #include "models/scalesim/topology.hpp"
@@ -29,6 +30,7 @@ Graph read_graph(const std::string& name, std::string_view bytes, const ModelOpt
   if (bytes.empty()) throw InputError("{}: the file is empty; copy or export it again", name);
   if (extension == ".onnx") return named(name, [&] { return read_onnx(bytes, options); });
   if (extension == ".yaml" || extension == ".yml") return read_yaml_model(TextFile(name, bytes));
+  if (extension == ".json") return read_hugging_face(TextFile(name, bytes));
   if (extension == ".csv" || extension == ".tsv") return read_topology(TextFile(name, bytes), options.topology_form);
   if (const auto conversion = conversion_hint(name, bytes)) throw InputError("{}: {}", name, *conversion);
   if (bytes.starts_with("version https://git-lfs"))
@@ -36,7 +38,8 @@ Graph read_graph(const std::string& name, std::string_view bytes, const ModelOpt
   if (extension == ".xz" || extension == ".gz" || extension == ".zip")
     throw InputError("{}: the file is packed; unpack it first", name);
   throw InputError(
-      "{}: this is not a TFLite file, which has TFL3 at byte 4; give a .tflite, .onnx, .yaml or SCALE-Sim .csv model",
+      "{}: this is not a TFLite file, which has TFL3 at byte 4; give a .tflite, .onnx, .yaml, config.json or SCALE-Sim "
+      ".csv model",
       name);
 }
 
@@ -79,8 +82,9 @@ Model parse_model(const std::string& name, std::string_view bytes, const ModelOp
 Model load_model(const std::string& path_or_example, const ModelOptions& options) {
   const std::filesystem::path path(path_or_example);
   std::error_code unreadable;
-  if (std::filesystem::exists(path / "saved_model.pb", unreadable))
-    return load_model((path / "saved_model.pb").string(), options);
+  for (const char* const inside : {"saved_model.pb", "config.json"}) {
+    if (std::filesystem::exists(path / inside, unreadable)) return load_model((path / inside).string(), options);
+  }
   if (!std::filesystem::is_regular_file(path, unreadable) && !path.has_extension() && !path.has_parent_path()) {
     const EmbeddedFile& example =
         example_files()[choose_name("model file or example", path_or_example, names_of(example_files()))];

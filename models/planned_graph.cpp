@@ -28,6 +28,18 @@ void add_operator_caveats(Graph& graph, const SizedGraph& base) {
   }
 }
 
+/// Exporters spell quantized weights as a constant that is dequantized, and perhaps transposed, before it is used.
+void trace_stored_types(Graph& graph, const SizedGraph& base) {
+  for (const Operator& op : graph.operators) {
+    const TensorId source = data_operand(op);
+    const bool converts = op.kind == OpKind::dequantize || op.kind == OpKind::cast;
+    const bool moves = op.kind == OpKind::transpose || traits_of(op.kind).work == WorkKind::view;
+    if ((!converts && !moves) || source == kNoTensor || op.outputs.empty()) continue;
+    if (base.roles[op.outputs[0]] != TensorRole::folded) continue;
+    graph.tensors[op.outputs[0]].stored_as = graph.tensors[source].stored_as.value_or(graph.tensors[source].type);
+  }
+}
+
 /// An empty tensor is known before the model runs, so nothing is moved or computed for it.
 void fold_empty_tensors(SizedGraph& sized) {
   for (std::size_t id = 0; id < sized.shapes.size(); ++id) {
@@ -42,11 +54,12 @@ PlannedGraph::PlannedGraph(Graph graph, const std::vector<std::string>& readings
   check_graph(graph_);
   for (const TensorId input : graph_.inputs) {
     const Tensor& tensor = graph_.tensors[input];
-    if (tensor.shape.elements() == 0 && !graph_.literal_when_open)
+    if (tensor.shape.elements() == 0 && !graph_.literal_when_open && !tensor.cache)
       throw InputError("input '{}' is empty; export the model with a size", tensor.name);
   }
   plan_ = plan_resizing(graph_, readings);
   add_operator_caveats(graph_, plan_.base);
+  trace_stored_types(graph_, plan_.base);
 }
 
 PlannedGraph::Move PlannedGraph::move_to(const InputShapes& inputs) const {

@@ -171,7 +171,7 @@ bool infer_operator(SizedGraph& sized, LayerId layer, const ShapePlan& plan) {
   const bool reads_nothing = rule.sets_nest && (s.nest.input_rows == 0 || s.nest.input_columns == 0);
   if (!rule.sets_nest || !is_product(op.kind)) return reads_nothing || empty == op.outputs.size();
   const std::int64_t macs = s.nest.macs();
-  sized.macs = checked_add(sized.macs, macs);
+  sized.macs = checked_add(sized.macs, op.repeats == 1 ? macs : checked_mul(macs, op.repeats));
   return reads_nothing || macs == 0;
 }
 

@@ -78,7 +78,7 @@ void append(const ShapeContext& s) {
   const std::int64_t window = s.options().window;
   out.set(rows, (window > 0 ? std::min(past[rows], window - 1) : past[rows]) + fresh[rows]);
   s.out() = out;
-  s.nest = elementwise_nest(fresh);
+  s.nest = elementwise_nest(s.sized.graph->tensors[s.id(0)].cache ? fresh : out);
 }
 
 void pack(const ShapeContext& s) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/language/attention.hpp"
 #include "models/shapes/shape_context.hpp"
 #include "models/yaml/values.hpp"
 #include "support/text.hpp"
@@ -31,13 +32,14 @@ void read_activation(YamlLayer& l) {
   l.op.attributes.fused_activation = activation != nullptr && choose(*activation, {"none", "relu", "relu6"}) != 0;
 }
 
-/// Weights take the type of the input, and int8 ones have a scale for each filter.
+/// Unless the file says otherwise, weights take the type of the input, and int8 ones have a scale for each filter.
 void add_parameters(YamlLayer& l, const Shape& shape, std::int64_t filters, bool per_channel) {
   const DataType type = l.builder.tensor(l.op.inputs[0]).type;
   const bool quantized = l.builder.tensor(l.op.inputs[0]).scales > 0;
   const auto scales = static_cast<std::int32_t>(!quantized ? 0 : per_channel && type != DataType::uint8 ? filters : 1);
   l.op.inputs.push_back(
-      l.builder.add_weights(l.op.name + "/weights", shape, type == DataType::int16 ? DataType::int8 : type, scales));
+      l.builder.add_weights(l.op.name + "/weights", shape,
+                            l.settings.weights_type.value_or(type == DataType::int16 ? DataType::int8 : type), scales));
   if (flag(l, "bias", true))
     l.op.inputs.push_back(
         l.builder.add_weights(l.op.name + "/bias", {filters}, quantized ? DataType::int32 : type, scales));
@@ -97,8 +99,8 @@ void lstm(YamlLayer& l) {
           l.builder.add_weights(fmt::format("{}/{}_{}", l.op.name, part, gate), shape, type, input.scales));
     }
   };
-  add_gates("input_weights", {units, input.shape.inner(0)}, input.type);
-  add_gates("state_weights", {units, units}, input.type);
+  add_gates("input_weights", {units, input.shape.inner(0)}, l.settings.weights_type.value_or(input.type));
+  add_gates("state_weights", {units, units}, l.settings.weights_type.value_or(input.type));
   l.op.inputs.insert(l.op.inputs.end(), kPeepholes, kNoTensor);
   add_gates("bias", {units}, input.scales > 0 ? DataType::int32 : input.type);
 }
@@ -146,9 +148,12 @@ void reduce(YamlLayer& l) {
 
 void arithmetic(YamlLayer& l) {
   if (const YamlNode* const constant = l.node.find("constant")) {
-    const DataType type = l.builder.tensor(l.op.inputs[0]).type;
-    l.op.inputs.push_back(l.builder.add_weights(l.op.name + "/constant", read_shape(*constant), type,
+    DataType type = l.builder.tensor(l.op.inputs[0]).type;
+    if (is_product(l.op.kind)) type = l.settings.weights_type.value_or(type);
+    const NamedShape shape = l.settings.dims.read(*constant);
+    l.op.inputs.push_back(l.builder.add_weights(l.op.name + "/constant", checked_shape(*constant, shape.extents), type,
                                                 l.builder.tensor(l.op.inputs[0]).scales));
+    follow_names(shape, l.builder.graph(), l.op);
   }
   if (l.op.inputs.size() < 2) throw InputError("give two layers in from, or the shape of a constant");
   l.op.attributes.transpose_a = flag(l, "transpose_a");
@@ -172,6 +177,31 @@ void slice(YamlLayer& l) {
   add_integers(l, list("begin", 0));
   add_integers(l, end);
   add_integers(l, list("stride", 1));
+}
+
+void reshape(YamlLayer& l) {
+  const NamedShape shape = l.settings.dims.read(l.node.at("shape"));
+  add_integers(l, shape.extents);
+  follow_names(shape, l.builder.graph(), l.op);
+}
+
+void rms_norm(YamlLayer& l) {
+  const Tensor input = l.builder.tensor(l.op.inputs[0]);
+  l.op.inputs.push_back(l.builder.add_weights(l.op.name + "/gain", {input.shape.inner(0)}, input.type, input.scales));
+}
+
+std::int64_t heads(const YamlLayer& l) { return l.node.find("heads") == nullptr ? 1 : count(l.node.at("heads")); }
+
+void attention(YamlLayer& l) {
+  const std::vector<TensorId> from = l.op.inputs;
+  if (from.size() != 3) throw InputError("give the queries, the keys and the values in from");
+  Attention layer{.name = l.op.name, .heads = heads(l), .cache_type = l.settings.cache_type};
+  if (const YamlNode* const window = l.node.find("window")) layer.window = count(*window);
+  if (const YamlNode* const cache = l.node.find("cache")) layer.cache = l.settings.dims.named(*cache);
+  layer.causal = flag(l, "causal", layer.window > 0 || layer.cache);
+  if (layer.window > 0 && !layer.causal) throw InputError("a window looks back from each token, so it is causal");
+  l.op = add_attention(layer, from[0], from[1], from[2], l.builder);
+  l.op.name = layer.name;
 }
 
 /// Any other operator takes its integer operands, and its shape where no rule gives it, as they are.
@@ -222,7 +252,7 @@ constexpr auto kForms = std::to_array<Form>({
     {"resize", OpKind::resize_nearest_neighbor, resize, kResizeKeys},
     {"resize_bilinear", OpKind::resize_bilinear, resize, kResizeKeys},
     {"concat", OpKind::concatenation, join, "axis", true},
-    {"reshape", OpKind::reshape, [](YamlLayer& l) { add_integers(l, read_integers(l.node.at("shape"))); }, "shape"},
+    {"reshape", OpKind::reshape, reshape, "shape"},
     {"flatten", OpKind::reshape,
      [](YamlLayer& l) {
        add_integers(l, {input_shape(l)[0], -1});
@@ -234,6 +264,9 @@ constexpr auto kForms = std::to_array<Form>({
     {"slice", OpKind::strided_slice, slice, "begin end stride"},
     {"depth_to_space", OpKind::depth_to_space, block, "block"},
     {"space_to_depth", OpKind::space_to_depth, block, "block"},
+    {"attention", OpKind::batch_matmul, attention, "heads causal window cache", true},
+    {"rms_norm", OpKind::rms_normalization, rms_norm, ""},
+    {"rope", OpKind::rope, [](YamlLayer& l) { make_rope(heads(l), l.op, l.builder); }, "heads"},
 });
 
 Form form_of(OpKind kind, std::string_view name) {

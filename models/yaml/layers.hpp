@@ -3,13 +3,22 @@
 #include <functional>
 
 #include "models/builder.hpp"
+#include "models/yaml/dimensions.hpp"
 #include "support/yaml.hpp"
 
 namespace ledge {
 
+/// What the top of a file says for all its layers.
+struct YamlSettings {
+  Dimensions dims;
+  std::optional<DataType> weights_type;
+  std::optional<DataType> cache_type;
+};
+
 /// One entry of `layers`, on its way to being an operator.
 struct YamlLayer {
   const YamlNode& node;
+  const YamlSettings& settings;
   GraphBuilder& builder;
   std::function<TensorId(const YamlNode&)> find_tensor;
   Operator op;  ///< Its name, and its inputs from `from`, are there already.

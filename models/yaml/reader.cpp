@@ -12,10 +12,20 @@ namespace {
 
 constexpr int kFormatVersion = 1;
 
+YamlSettings read_settings(const YamlNode& root) {
+  root.allow_keys({"format_version", "description", "type", "weights_type", "cache_type", "dims", "input", "inputs",
+                   "layers", "outputs"});
+  const auto type_of = [&](std::string_view key) {
+    return root.find(key) == nullptr ? std::nullopt : std::optional(read_type(root.at(key)));
+  };
+  return {Dimensions(root.find("dims")), type_of("weights_type"), type_of("cache_type")};
+}
+
 class Reader {
  public:
+  explicit Reader(YamlSettings settings) : settings_(std::move(settings)) {}
+
   Graph read(const YamlNode& root) {
-    root.allow_keys({"format_version", "description", "type", "input", "inputs", "layers", "outputs"});
     Tensor input{.name = "input", .scales = 1};
     if (const YamlNode* const type = root.find("type")) set_type(input, *type);
     if (const YamlNode* const several = root.find("inputs")) {
@@ -40,7 +50,9 @@ class Reader {
 
  private:
   void add_input(Tensor input, const YamlNode& shape) {
-    input.shape = read_shape(shape);
+    NamedShape named = settings_.dims.read(shape);
+    input.shape = checked_shape(shape, named.extents);
+    input.axis_names = std::move(named.names);
     latest_[to_lower(input.name)] = results_.emplace_back(builder_.add_input(input));
   }
 
@@ -74,7 +86,7 @@ class Reader {
     const std::string stem = given != nullptr ? given->text() : to_lower(node.at("op").text());
     if (stem.size() > kLongestName) node.fail(fmt::format("keep a name to {} characters", kLongestName));
     const int use = ++uses_[to_lower(stem)];
-    YamlLayer layer{node, builder_, [&](const YamlNode& name) { return find_tensor(name); }};
+    YamlLayer layer{node, settings_, builder_, [&](const YamlNode& name) { return find_tensor(name); }};
     layer.op.name = given != nullptr && use == 1 ? stem : fmt::format("{}_{}", stem, use);
     if (const YamlNode* const from = node.find("from")) {
       for (const YamlNode& source : from->items()) layer.op.inputs.push_back(find_tensor(source));
@@ -96,6 +108,7 @@ class Reader {
     if (given != nullptr) latest_[to_lower(stem)] = results_.back();
   }
 
+  const YamlSettings settings_;
   GraphBuilder builder_;
   std::vector<TensorId> results_;  ///< The inputs, then each layer's first output.
   std::unordered_map<std::string, TensorId> latest_;
@@ -105,6 +118,9 @@ class Reader {
 
 }  // namespace
 
-Graph read_yaml_model(const TextFile& file) { return Reader().read(parse_yaml(file, kFormatVersion)); }
+Graph read_yaml_model(const TextFile& file) {
+  const YamlNode root = parse_yaml(file, kFormatVersion);
+  return Reader(read_settings(root)).read(root);
+}
 
 }  // namespace ledge

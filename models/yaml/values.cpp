@@ -31,8 +31,9 @@ std::array<std::int32_t, 2> read_sides(const YamlNode* node, std::array<std::int
   return {static_cast<std::int32_t>(values.front()), static_cast<std::int32_t>(values.back())};
 }
 
-Shape read_shape(const YamlNode& node) {
-  const std::vector<std::int64_t> extents = read_integers(node);
+Shape read_shape(const YamlNode& node) { return checked_shape(node, read_integers(node)); }
+
+Shape checked_shape(const YamlNode& node, const std::vector<std::int64_t>& extents) {
   if (extents.empty() || std::ssize(extents) > limits::kRank || std::ranges::min(extents) < 1) {
     node.fail(fmt::format("give a shape of 1 to {} positive numbers, as in 1x224x224x3", limits::kRank));
   }
@@ -41,11 +42,15 @@ Shape read_shape(const YamlNode& node) {
   return shape;
 }
 
-void set_type(Tensor& tensor, const YamlNode& name) {
+DataType read_type(const YamlNode& name) {
   std::vector<std::string_view> names;
-  for (int type = 0; type <= static_cast<int>(DataType::bfloat16); ++type)
+  for (int type = 0; type <= static_cast<int>(DataType::float8); ++type)
     names.push_back(to_string(static_cast<DataType>(type)));
-  tensor.type = static_cast<DataType>(name.choice(names));
+  return static_cast<DataType>(name.choice(names));
+}
+
+void set_type(Tensor& tensor, const YamlNode& name) {
+  tensor.type = read_type(name);
   tensor.scales =
       tensor.type == DataType::int8 || tensor.type == DataType::uint8 || tensor.type == DataType::int16 ? 1 : 0;
 }

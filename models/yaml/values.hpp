@@ -17,6 +17,10 @@ std::array<std::int32_t, 2> read_sides(const YamlNode* node, std::array<std::int
 
 /// A shape written as 1x224x224x3 or as a list.
 Shape read_shape(const YamlNode& node);
+/// The same, for extents that have been read from `node`.
+Shape checked_shape(const YamlNode& node, const std::vector<std::int64_t>& extents);
+
+DataType read_type(const YamlNode& name);
 
 /// Sets the type, with one scale if it is a quantized one.
 void set_type(Tensor& tensor, const YamlNode& name);
