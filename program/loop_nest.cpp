@@ -2,12 +2,12 @@
 
 namespace ledge {
 
-ArrayLoops loops_on_array(const Array& array) {
-  const DataflowLoops* flow = &kDataflows[slot(array.dataflow)];
+ArrayLoops loops_on_array(const Array& array, DataflowLoops flow) {
   const bool systolic = array.kind == ArrayKind::systolic;
-  // A dot product always adds down the rows.
-  if (!systolic && (flow->on_rows & kReductionLoops).empty()) flow = &kDataflows[slot(Dataflow::weight_stationary)];
-  ArrayLoops loops{true, flow->on_rows, flow->on_columns, flow->streamed};
+  // A dot product adds down the rows, unless the file lays the loops out itself.
+  if (!systolic && !array.names_loops() && (flow.on_rows & kReductionLoops).empty())
+    flow = kDataflows[slot(Dataflow::weight_stationary)];
+  ArrayLoops loops{true, flow.on_rows, flow.on_columns, flow.streamed};
   const LoopSet unpacked = std::array<LoopSet, 3>{{{}, {Loop::kernel_rows}, kKernelLoops}}[slot(array.packed_taps)];
   for (LoopSet* set : {&loops.on_rows, &loops.on_columns, &loops.streamed}) {
     if (set->has(Loop::channels)) *set = *set & ~unpacked;

@@ -50,11 +50,37 @@ struct Tiling {
   bool operator==(const Tiling&) const = default;
 };
 
-/// The loops that fill the memories of one level from those further out.
+/// Among how many instances of a memory each loop is shared, along the array's rows and along its columns.
+struct Split {
+  std::array<ByLoop<std::int32_t>, 2> sides{{{1, 1, 1, 1, 1, 1, 1, 1}, {1, 1, 1, 1, 1, 1, 1, 1}}};
+
+  std::int64_t ways(Loop loop) const { return std::int64_t{sides[0][slot(loop)]} * sides[1][slot(loop)]; }
+
+  bool operator==(const Split&) const = default;
+};
+
+/// In `Level::memories`, for an operand that goes straight on to the next level.
+inline constexpr MemoryId kPassesBy = -1;
+
+/// As `Level::memory_level`: the array's cells, which hold nothing. A step has it only if a mapping lays them out.
+inline constexpr std::int64_t kCellLevel = 0;
+
+/// The loops that fill the memories of one level from those further out. They cut what one instance of the level
+/// before holds into tiles, and split each tile among this level's instances. Past a step's first level, only the sizes
+/// and the order of `tiling` count.
 struct Level {
   std::int64_t memory_level = 1;  ///< As `Memory::level`.
   Tiling tiling;
+  ByOperand<MemoryId> memories{kPassesBy, kPassesBy, kPassesBy};
+  Split split;
+
+  bool holds(Operand operand) const { return memories[slot(operand)] != kPassesBy; }
+
+  bool operator==(const Level&) const = default;
 };
+
+/// Those of the memories, the cells, and a first one that holds nothing where the outermost memory has instances.
+inline constexpr std::size_t kMostLevels = kMostMemoryLevels + 2;
 
 /// Which folds are dealt out to the cores in turn, where no loop is spread over them.
 enum class DealtFolds : std::uint8_t { none, column_folds, all };
@@ -86,6 +112,10 @@ struct ArrayLoops {
   double tile_issue_cycles = 0;     ///< That the host takes over each tile, while the array runs the one before.
   double start_cycles = 0;          ///< That it takes over the step, with nothing running.
   Commands commands;
+  double density = 1;       ///< The share of the reduction that the array runs, where it skips zero weights.
+  std::int32_t passes = 1;  ///< How often the lanes go over each element, as softmax and the norms do.
+  /// Among how many instances of the innermost memory the rows and the columns are divided. Each folds on its own part.
+  std::array<std::int32_t, 2> parts{1, 1};
 
   LoopSet repeated() const { return ~(on_rows | on_columns | streamed); }
   /// Whether the elements run through the lanes as one stream, which goes on from one tile into the next.
@@ -99,13 +129,15 @@ struct ArrayLoops {
 /// How the arithmetic uses one operand.
 struct OperandUse {
   double share = 0;       ///< Elements for each one that the loops name: 2 for the inputs of an addition.
-  std::int64_t bits = 8;  ///< Of an element in the memory beside the array.
+  std::int64_t bits = 8;  ///< Of an element in a tile on chip; for outputs, of a partial sum.
+  std::int64_t stored_bits = 8;  ///< Of an element of the tensor itself, off chip or kept.
 
   bool operator==(const OperandUse&) const = default;
 };
 
-/// A product on the array, in its dataflow.
-ArrayLoops loops_on_array(const Array& array);
+/// A product on the array, in one dataflow.
+ArrayLoops loops_on_array(const Array& array, DataflowLoops flow);
+inline ArrayLoops loops_on_array(const Array& array) { return loops_on_array(array, array.flow()); }
 
 inline constexpr ArrayLoops kFlatOnLanes{.on_columns = kAllLoops};
 

@@ -52,6 +52,7 @@ struct Transfer {
   std::uint8_t bits = 8;      ///< Of an element.
   bool every_tile = false;    ///< Whether one tile after another has a part of it.
   bool blocks_array = false;  ///< Whether its buffer has no spare copy, so that the array waits for each part.
+  bool evenly = false;  ///< Whether its parts follow an inner level's loops, and so come in step with the compute.
   ActivationId activation = kNoActivation;
   std::int32_t requests = -1;  ///< Into `Program::requests`, unless each part moves as one block.
   Bytes bytes = 0;             ///< Of all parts together.

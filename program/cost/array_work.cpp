@@ -11,18 +11,22 @@ double folds_along(const TiledLoops& loops, LoopSet set, double side, double wid
   double tiles = 1;
   for (; !set.empty(); ++set) {
     const TiledLoop& loop = *loops[slot(*set)];
-    if (loop.last_share == loop.share) {
+    if (loop.last_share == loop.share && loop.shorts == 0) {
       tiles *= loop.trips;
       width *= loop.share;
       continue;
     }
-    // A short last tile folds in its own way.
+    // A short tile folds in its own way.
     ++set;
-    return tiles * ((loop.trips - 1) * folds_along(loops, set, side, width * loop.share) +
+    return tiles * ((loop.trips - loop.shorts - 1) * folds_along(loops, set, side, width * loop.share) +
+                    (loop.shorts > 0 ? loop.shorts * folds_along(loops, set, side, width * loop.short_share) : 0) +
                     folds_along(loops, set, side, width * loop.last_share));
   }
-  return width > 0 && width <= side ? tiles : tiles * std::ceil(width / side);
+  return width > 0 && width <= side ? tiles : tiles * whole(width / side);
 }
+
+/// Skipping zero weights shortens the loops among which the channels are.
+double density_of(const ArrayLoops& array, LoopSet set) { return set.has(Loop::channels) ? array.density : 1; }
 
 /// The cycles of one fold, summed over the tiles of the streamed loops.
 struct FoldCycles {
@@ -36,13 +40,18 @@ void add_fold_cycles(const TiledLoops& loops, const ArrayLoops& array, LoopSet l
   for (; !left.empty(); ++left) {
     const TiledLoop& loop = *loops[slot(*left)];
     const bool along = in_line.has(*left);
-    if (loop.last_share != loop.share) {
+    double full = loop.trips;
+    const auto add_short = [&](double count, double share) {
+      if (count == 0 || share == loop.share) return;
       LoopSet rest = left;
       ++rest;
-      add_fold_cycles(loops, array, rest, in_line, tiles, along ? lines : lines * loop.last_share,
-                      along ? length * loop.last_share : length, sum);
-    }
-    tiles *= loop.last_share != loop.share ? loop.trips - 1 : loop.trips;
+      add_fold_cycles(loops, array, rest, in_line, tiles * count, along ? lines : lines * share,
+                      along ? length * share : length, sum);
+      full -= count;
+    };
+    add_short(1, loop.last_share);
+    add_short(loop.shorts, loop.short_share);
+    tiles *= full;
     (along ? length : lines) *= loop.share;
   }
   const Commands& commands = array.commands;
@@ -66,7 +75,7 @@ FoldCycles fold_cycles(const TiledLoops& loops, const ArrayLoops& array, double 
   // A matrix product has one column, and its rows are the pixels of a line.
   if (commands.within_row) in_line = {loops[slot(Loop::columns)]->extent > 1 ? Loop::columns : Loop::rows};
   FoldCycles sum;
-  add_fold_cycles(loops, array, array.streamed, in_line, 1, 1, 1, sum);
+  add_fold_cycles(loops, array, array.streamed, in_line, 1, 1, density_of(array, array.streamed), sum);
   return sum;
 }
 
@@ -86,22 +95,20 @@ TiledNest::TiledNest(const Nest& nest, const Tiling& tiling, const Grid& grid)
 
 ArrayWork array_work(const TiledLoops& loops, const ArrayLoops& array, const ByOperand<OperandUse>& uses,
                      const Hardware& hardware) {
-  const double columns = real(array.on_array ? hardware.array.columns : hardware.array.vector_lanes);
+  const auto [rows, columns] = sides_of(array, hardware);
   ArrayWork work;
   if (array.flat()) {
-    // A step with several results makes one pass for each.
-    const double passes = std::max(uses[slot(Operand::outputs)].share, 1.0);
-    work.column_folds = whole(product_over<&TiledLoop::shares>(loops, kAllLoops) * passes / columns);
+    work.column_folds = whole(product_over<&TiledLoop::shares>(loops, kAllLoops) * flat_passes(array, uses) / columns);
   } else {
-    if (array.on_array) work.row_folds = folds_along(loops, array.on_rows, real(hardware.array.rows));
-    work.column_folds = folds_along(loops, array.on_columns, columns);
+    if (array.on_array) work.row_folds = folds_along(loops, array.on_rows, rows, density_of(array, array.on_rows));
+    work.column_folds = folds_along(loops, array.on_columns, columns, density_of(array, array.on_columns));
   }
   const auto dealt = [&](DealtFolds which, double folds) {
     return array.dealt == which ? std::ceil(folds / real(hardware.grid.cores())) : folds;
   };
   const double folds = dealt(DealtFolds::all, work.row_folds * dealt(DealtFolds::column_folds, work.column_folds) *
-                                                  product_over<&TiledLoop::shares>(loops, array.repeated()));
-  const double streaming = product_over<&TiledLoop::shares>(loops, array.streamed);
+                                                  product_over<&TiledLoop::shares>(loops, array.repeated()) * density_of(array, array.repeated()));
+  const double streaming = product_over<&TiledLoop::shares>(loops, array.streamed) * density_of(array, array.streamed);
   const FoldCycles each = fold_cycles(loops, array, streaming);
   work.streaming_cycles = folds * streaming;
   work.issue_cycles = folds * (each.commanded - streaming);
@@ -129,14 +136,16 @@ ByOperand<double> array_accesses(const TiledLoops& loops, const ArrayLoops& arra
   for (const Operand operand : kOperands) {
     if (uses[slot(operand)].share == 0) continue;
     // The loops that come back to the same elements fetch them again: for each repeat of a fold, for each fold along a
-    // side that only such loops lie on, and otherwise once a tile.
+    // side in which other loops do not move on, and otherwise once a tile.
     LoopSet reusing = ~loops_indexing(operand);
     double count = product_over<&TiledLoop::extent>(loops, ~reusing | array.repeated());
     reusing = reusing & ~array.repeated();
     count *= product_over<&TiledLoop::cores>(loops, reusing);
     const auto fold_side = [&](LoopSet side, double folds) {
-      if (side.empty() || (side & reusing) != side) return;
-      count *= folds;
+      if ((side & reusing).empty() || ((side & reusing) != side && !array.on_array)) return;
+      count *= (side & reusing) == side ? folds
+                   : std::max(folds / product_over<&TiledLoop::shares>(loops, side & ~reusing),
+                              product_over<&TiledLoop::trips>(loops, side & reusing));
       reusing = reusing & ~side;
     };
     if (operand != Operand::outputs || !array.keeps_sums) {

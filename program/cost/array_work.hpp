@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <algorithm>
 
 #include "program/loop_nest.hpp"
 
@@ -22,6 +23,9 @@ struct TiledLoop {
   double last_share = 1;  ///< Of the last.
   double shares = 1;      ///< Of all tiles together.
   double cores = 1;       ///< That have a share.
+  // Where tiles cut larger tiles, more than the last may be short. These are among the `trips`.
+  double shorts = 0;
+  double short_share = 0;
 };
 
 /// A `tile` of 0 is the whole loop. `ways` is the number of cores that may share it.
@@ -70,6 +74,17 @@ class TiledNest {
   ByLoop<TiledLoop> cuts_;
   TiledLoops loops_{};
 };
+
+/// The cells along the rows and along the columns that one tile folds onto.
+inline std::array<double, 2> sides_of(const ArrayLoops& array, const Hardware& hardware) {
+  if (!array.on_array) return {1, real(hardware.array.vector_lanes)};
+  return {real(hardware.array.rows) / array.parts[0], real(hardware.array.columns) / array.parts[1]};
+}
+
+/// How often a flat step goes over its elements: once for each of its results, times its own passes.
+inline double flat_passes(const ArrayLoops& array, const ByOperand<OperandUse>& uses) {
+  return std::max(uses[slot(Operand::outputs)].share, 1.0) * array.passes;
+}
 
 /// Over all tiles, on the busiest core.
 struct ArrayWork {

@@ -27,7 +27,7 @@ Losses losses_of(const Step& step, const TiledLoops& loops, const ArrayWork& wor
   const ArrayLoops& array = step.array;
   const double rows = array.on_array ? real(hardware.array.rows) : 1;
   const double columns = real(array.on_array ? hardware.array.columns : hardware.array.vector_lanes);
-  const double passes = array.flat() ? std::max(step.uses[slot(Operand::outputs)].share, 1.0) : 1;
+  const double passes = array.flat() ? flat_passes(array, step.uses) : 1;
   const double streaming = std::min(work.streaming_cycles, work.cycles);
   const double rows_full = streaming * product_over<&TiledLoop::shares>(loops, array.on_rows) / (work.row_folds * rows);
   const double columns_full =

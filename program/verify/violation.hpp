@@ -27,6 +27,7 @@ enum class Fault : std::uint8_t {
   overlap,        ///< Where the buffer ends, and where `other` starts.
   alignment,      ///< The alignment of `memory`, and the buffer's offset.
   accumulation,   ///< As `capacity`, where the order leaves too many partial sums open.
+  fan_out,        ///< Instances of `memory`, or else cells, that one side's loops are split among, and those there.
   not_adjacent,   ///< The layer does not run next after the one before it in its stage.
   not_bandable,   ///< A band of the layer's output needs all of `tensor`.
   escapes_stage,  ///< `tensor` exists a band at a time, and is not for the stage alone.
