@@ -17,7 +17,9 @@ inline constexpr std::array kDataflows{
     DataflowLoops{"weight_stationary", kReductionLoops, kFilterLoops, kPixelLoops},
     DataflowLoops{"output_stationary", kPixelLoops, kFilterLoops, kReductionLoops},
     DataflowLoops{"input_stationary", kReductionLoops, kPixelLoops, kFilterLoops},
-    DataflowLoops{"row_stationary", {Loop::filters, Loop::channels, Loop::kernel_rows}, {Loop::batch, Loop::rows},
+    DataflowLoops{"row_stationary",
+                  {Loop::filters, Loop::channels, Loop::kernel_rows},
+                  {Loop::batch, Loop::rows},
                   {Loop::columns}},
 };
 

@@ -14,7 +14,13 @@ namespace {
 
 constexpr std::int64_t kMostLanes = 1 << 16;
 constexpr std::array<std::string_view, 2> kArrayKindNames{"systolic", "dot_product"};
+constexpr std::array<std::string_view, 3> kDepthwiseNames{"lanes", "one_group", "side_by_side"};
 constexpr std::array<std::string_view, 3> kMappingNames{"spatial_split", "fixed_folds", "search"};
+
+Field loops_field(std::string_view key, ByLoop<bool>& loops, std::string_view meaning, Condition condition) {
+  return choices_field(
+      key, [&loops](std::size_t loop) -> bool& { return loops[loop]; }, kLoopNames, meaning, condition);
+}
 
 std::vector<Field> chip_fields(Hardware& h) {
   return {
@@ -37,14 +43,29 @@ std::vector<Field> chip_fields(Hardware& h) {
                      "The relative error that nine in ten measurements fall within; 0 if never measured.", always),
       count_field("grid.rows", h.grid.rows, 1, 1024, "Rows of cores.", always),
       count_field("grid.columns", h.grid.columns, 1, 1024, "Columns of cores.", always),
+      quantity_field("grid.sum_bandwidth", h.grid.sum_bytes_per_second, Unit::bytes_per_second,
+                     "The rate at which each core sends partial sums to the others; with 0, cores split no reduction.",
+                     under_search),
       choice_field("array.kind", h.array.kind, kArrayKindNames,
                    "Skewed, with fill and drain; or lanes of dot products fed by broadcast.", of_array_kind),
       count_field("array.rows", h.array.rows, 1, kMostLanes, "Rows of each core's array; the depth of a dot product.",
                   always),
       count_field("array.columns", h.array.columns, 1, kMostLanes, "Columns of each core's array, or its lanes.",
                   always),
-      choice_field("array.dataflow", h.array.dataflow, kDataflowNames, "The operand that stays in the array.",
-                   of_dataflow),
+      choice_field("array.dataflow", h.array.dataflow, kDataflowNames,
+                   "What stays in the array; `flexible` picks weights, outputs or inputs for each layer.", of_dataflow),
+      loops_field("array.on_rows", h.array.on_rows, "The loops that lie along the rows, in place of a dataflow's.",
+                  of_array_kind),
+      loops_field("array.on_columns", h.array.on_columns, "Those that lie along the columns.", of_array_kind),
+      loops_field("array.streamed", h.array.streamed,
+                  "With those, the loops that run while the cells keep what these loops do not change.", of_array_kind),
+      choice_field("array.depthwise", h.array.depthwise, kDepthwiseNames,
+                   "Where depthwise layers may run besides the vector lanes: on the array a group at a time, or with "
+                   "groups in the filters' place.",
+                   under_search),
+      flag_field("array.multicasts_diagonally", h.array.multicasts_diagonally,
+                 "Whether one read serves instances that differ in both row and column and want the same inputs.",
+                 under_search),
       count_field("array.vector_lanes", h.array.vector_lanes, 1, kMostLanes,
                   "Elements a core handles each cycle in pooling and elementwise layers.", always),
       count_field("bits.inputs", h.bits.inputs, 1, 64, "Width of an input.", of_operand_bits),
@@ -102,10 +123,18 @@ std::vector<Field> hardware_fields(Hardware& hardware) {
 std::vector<Field> memory_fields(Memory& memory) {
   const auto holds = [&memory](std::size_t operand) -> bool& { return memory.operands[operand]; };
   return {
-      bytes_field("size", memory.size_bytes, 1, "Capacity, in each core unless it is shared.", of_memory_size),
+      bytes_field("size", memory.size_bytes, 1, "Capacity of one instance, in each core unless it is shared.",
+                  of_memory_size),
       choices_field("holds", holds, kOperandNames, "The operands that it holds.", always),
-      count_field("level", memory.level, 1, 8, "1 is beside the array; higher is nearer the link.", of_level),
+      count_field("level", memory.level, 1, kMostMemoryLevels, "1 is beside the array; higher is nearer the link.",
+                  of_level),
       flag_field("shared", memory.shared, "Whether one memory serves all cores.", of_sharing),
+      count_field("instances", memory.instances, 1, kMostLanes * kMostLanes,
+                  "Copies in each core, each serving its own part of the array.", under_search),
+      quantity_field("bandwidth", memory.bytes_per_second, Unit::bytes_per_second,
+                     "What one instance reads and writes together; 0 is unlimited.", of_port_width),
+      flag_field("sliding_window", memory.sliding_window,
+                 "Whether inputs that one tile shares with the next stay, and are not fetched again.", under_search),
       count_field("banks", memory.banks, 1, 1024, "Banks, which serve accesses side by side.", with_port_width),
       count_field("ports", memory.ports, 1, 16, "Ports of each bank.", with_port_width),
       bytes_field("port_width", memory.port_bytes, 0, "What one port moves each cycle; 0 never limits.", of_port_width),
@@ -116,7 +145,7 @@ std::vector<Field> memory_fields(Memory& memory) {
           "Under a search, each pixel of a tile, or row of its weights, takes whole rows of this width; 0 packs them.",
           of_alignment),
       count_field("buffers", memory.buffers, 1, 2,
-                  "With 1, a tile does not move while the array works on its neighbour.", of_alignment),
+                  "With 1, a tile does not move while the array works on its neighbour.", under_search),
   };
 }
 

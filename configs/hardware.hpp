@@ -23,11 +23,13 @@ enum class MappingPolicy : std::uint8_t { spatial_split, fixed_folds, search };
 struct Grid {
   std::int64_t rows = 1;
   std::int64_t columns = 1;
+  double sum_bytes_per_second = 0;
 
   std::int64_t cores() const { return rows * columns; }
 };
 
 enum class PackedTaps : std::uint8_t { all, row, none };
+enum class Depthwise : std::uint8_t { lanes, one_group, side_by_side };
 
 struct Array {
   ArrayKind kind = ArrayKind::systolic;
@@ -44,6 +46,16 @@ struct Array {
   double shortest_command_cycles = 0;
   double shortest_command_cycles_per_row = 0;
   double command_overhead_cycles = 0;
+  ByLoop<bool> on_rows{};
+  ByLoop<bool> on_columns{};
+  ByLoop<bool> streamed{};
+  Depthwise depthwise = Depthwise::lanes;
+  bool multicasts_diagonally = false;
+
+  /// Whether the loops on its sides are listed, which overrides `dataflow`.
+  bool names_loops() const;
+  /// Those loops, or else the dataflow's; for a flexible array, the first that it tries.
+  DataflowLoops flow() const;
 };
 
 struct OperandBits {
@@ -56,6 +68,7 @@ struct OperandBits {
 };
 
 inline constexpr std::size_t kMostMemories = 16;
+inline constexpr std::size_t kMostMemoryLevels = 16;
 
 struct Memory {
   std::string name;
@@ -69,7 +82,12 @@ struct Memory {
   Bytes alignment_bytes = 1;
   Bytes row_bytes = 0;
   std::int64_t buffers = 2;
+  std::int64_t instances = 1;
+  double bytes_per_second = 0;
+  bool sliding_window = false;
 
+  /// What one instance moves each cycle, by its bandwidth and its ports; 0 is unlimited.
+  double bytes_per_cycle(double clock_hz) const;
   bool holds(Operand operand) const { return operands[static_cast<std::size_t>(operand)]; }
 };
 

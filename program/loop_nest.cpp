@@ -1,6 +1,19 @@
 #include "program/loop_nest.hpp"
 
+#include "configs/hierarchy.hpp"
+
 namespace ledge {
+
+Level first_level(const Hardware& hardware, const Tiling& tiling) {
+  Level level{outermost_level(hardware) + 1, tiling};
+  for (const Operand operand : kOperands) {
+    if (!can_keep(hardware, operand)) continue;
+    const Memory& memory = hardware.outer_memory_for(operand);
+    level.memory_level = memory.level;
+    level.memories[slot(operand)] = hardware.index_of(memory);
+  }
+  return level;
+}
 
 ArrayLoops loops_on_array(const Array& array, DataflowLoops flow) {
   const bool systolic = array.kind == ArrayKind::systolic;

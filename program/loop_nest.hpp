@@ -82,6 +82,9 @@ struct Level {
 /// Those of the memories, the cells, and a first one that holds nothing where the outermost memory has instances.
 inline constexpr std::size_t kMostLevels = kMostMemoryLevels + 2;
 
+/// A step's first level, with the memories that are outermost and have one instance.
+Level first_level(const Hardware& hardware, const Tiling& tiling);
+
 /// Which folds are dealt out to the cores in turn, where no loop is spread over them.
 enum class DealtFolds : std::uint8_t { none, column_folds, all };
 
@@ -128,8 +131,8 @@ struct ArrayLoops {
 
 /// How the arithmetic uses one operand.
 struct OperandUse {
-  double share = 0;       ///< Elements for each one that the loops name: 2 for the inputs of an addition.
-  std::int64_t bits = 8;  ///< Of an element in a tile on chip; for outputs, of a partial sum.
+  double share = 0;              ///< Elements for each one that the loops name: 2 for the inputs of an addition.
+  std::int64_t bits = 8;         ///< Of an element in a tile on chip; for outputs, of a partial sum.
   std::int64_t stored_bits = 8;  ///< Of an element of the tensor itself, off chip or kept.
 
   bool operator==(const OperandUse&) const = default;

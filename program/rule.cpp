@@ -45,6 +45,7 @@ std::string_view to_string(Rule rule) {
     case Rule::uneven_regather: return "uneven_regather";
     case Rule::instruction_limit: return "instruction_limit";
     case Rule::tiling: return "tiling";
+    case Rule::dataflow: return "dataflow";
     case Rule::kept_on_chip: return "kept_on_chip";
     case Rule::operand_refetch: return "operand_refetch";
     case Rule::off_chip_traffic: return "off_chip_traffic";
@@ -57,11 +58,13 @@ std::string_view to_string(Rule rule) {
     case Rule::idle_cores: return "idle_cores";
     case Rule::fill_and_drain: return "fill_and_drain";
     case Rule::issue: return "issue";
+    case Rule::core_sums: return "core_sums";
     case Rule::host_compute: return "host_compute";
     case Rule::call_overhead: return "call_overhead";
     case Rule::input_transfer: return "input_transfer";
     case Rule::output_transfer: return "output_transfer";
     case Rule::memory_stall: return "memory_stall";
+    case Rule::memory_bandwidth: return "memory_bandwidth";
     case Rule::clock: return "clock";
   }
   return {};

@@ -59,6 +59,7 @@ enum class Rule : std::uint8_t {
 
   // Tiled arrays.
   tiling,
+  dataflow,  ///< Which of `kDataflows` a flexible array takes (needed).
   kept_on_chip,
   operand_refetch,  ///< Bytes: needed to fetch `tensor` only once, and available in half of its buffer.
   off_chip_traffic,
@@ -69,17 +70,19 @@ enum class Rule : std::uint8_t {
   link_bound,      ///< Never booked: it names the point of a sweep at which the link and the compute change places.
 
   // Time.
-  compute,  ///< On an array, the useful work alone; the next five are what it loses.
+  compute,  ///< On an array, the useful work alone; the next six are what it loses.
   idle_rows,
   idle_columns,
   idle_cores,
   fill_and_drain,
   issue,
+  core_sums,
   host_compute,
   call_overhead,
   input_transfer,
   output_transfer,
   memory_stall,
+  memory_bandwidth,
   clock,  ///< Never booked: it is the part of a difference between two arrays that their clocks make.
 };
 

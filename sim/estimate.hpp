@@ -19,6 +19,7 @@ struct LayerEstimate {
   std::array<Cycles, kStallCauseCount> stalls{};
   Nanoseconds latency = 0;  ///< All that is booked to the layer, transfers and host time included.
   Accesses accesses;
+  MemoryBound bound;
 
   Cycles cycles() const { return compute + stalls[0] + stalls[1] + stalls[2]; }
 };

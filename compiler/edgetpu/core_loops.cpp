@@ -42,7 +42,9 @@ void lay_out_step(const SplitJob& job, const Stage& stage, StepId id) {
   // One pixel cannot be split, so its outputs are.
   if (nest.rows == 1 && nest.columns == 1) step.array.dealt = DealtFolds::column_folds;
   const OperandBits& bits = job.hardware.bits;
-  step.uses = {{{1, bits.inputs}, {step.multiplies() ? 1.0 : 0.0, bits.weights}, {1, bits.outputs}}};
+  step.uses = {{{1, bits.inputs, bits.inputs},
+                {step.multiplies() ? 1.0 : 0.0, bits.weights, bits.weights},
+                {1, bits.outputs, bits.outputs}}};
   if (!nest.transposed) return;
   const std::int64_t outputs = nest.outputs();
   nest = by_input_pixels(nest);

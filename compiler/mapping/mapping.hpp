@@ -14,6 +14,16 @@ inline constexpr int kMappingFormatVersion = 1;
 inline constexpr std::size_t kMostStageLayers = 64;
 inline constexpr std::int64_t kMostBands = 4096;
 
+/// What a mapping says of one inner level of memory.
+struct LevelMapping {
+  std::string memory;  ///< Any of that level.
+  std::string place;
+  ByLoop<std::int64_t> tile{};
+  std::vector<Loop> order;
+  std::optional<Split> split;
+  ByOperand<bool> passes_by{};
+};
+
 struct LayerMapping {
   std::string name;
   std::string place;   ///< "file:line".
@@ -35,6 +45,12 @@ struct LayerMapping {
   std::optional<bool> keep_output;
   std::array<std::optional<Bytes>, 3> offsets;  ///< By operand.
   std::optional<Bytes> kept_offset;
+
+  ByOperand<bool> passes_by{};  ///< The outermost level.
+  std::vector<LevelMapping> levels;
+  std::optional<Split> cells;  ///< Under the innermost memory.
+  std::optional<Dataflow> dataflow;
+  std::optional<bool> on_array;  ///< For a depthwise layer.
 };
 
 inline const LayerMapping kNothingPinned;

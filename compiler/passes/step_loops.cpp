@@ -102,13 +102,11 @@ Nest inner_band(Nest nest, std::int64_t rows) {
 }
 
 Range add_levels(const Tiling& tiling, const Hardware& hardware, Program& program) {
-  Range range{static_cast<std::int32_t>(program.levels.size()), 0};
-  const auto [innermost, outermost] = std::ranges::minmax_element(hardware.memories, {}, &Memory::level);
-  for (std::int64_t level = outermost->level; level >= innermost->level; --level) {
-    if (std::ranges::count(hardware.memories, level, &Memory::level) == 0) continue;
-    program.levels.push_back({level, range.count++ == 0 ? tiling : Tiling{}});
-  }
-  return range;
+  Level level{hardware.memory_for(Operand::inputs).level, tiling};
+  for (const Operand operand : kOperands)
+    level.memories[slot(operand)] = hardware.index_of(hardware.memory_for(operand));
+  program.levels.push_back(level);
+  return {static_cast<std::int32_t>(program.levels.size()) - 1, 1};
 }
 
 }  // namespace ledge

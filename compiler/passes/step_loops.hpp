@@ -37,8 +37,7 @@ Nest with_rows(Nest nest, Interval rows, std::int32_t halo);
 /// nest.
 Nest inner_band(Nest nest, std::int64_t rows);
 
-/// Adds a level for each level of the hardware's memories. The outermost gets `tiling`; the others take its tiles
-/// whole.
+/// Adds one level, of the memories beside the array. A search puts its own levels in that one's place.
 Range add_levels(const Tiling& tiling, const Hardware& hardware, Program& program);
 
 }  // namespace ledge

@@ -107,7 +107,10 @@ void FixedFolds::schedule(const Job& job, Program& program) {
     program.ledger.book(step.layer, Rule::weights, Account::streamed_parameters, step.parameter_bytes);
     step.levels = levels;
     step.bands = {static_cast<std::int32_t>(program.bands.size()), 1};
-    for (const Operand operand : kOperands) step.uses[slot(operand)].bits = link_bits(hardware, operand);
+    for (const Operand operand : kOperands) {
+      OperandUse& use = step.uses[slot(operand)];
+      use.bits = use.stored_bits = link_bits(hardware, operand);
+    }
     const ByOperand<Fetch> fetches = step.multiplies() && step.nest.macs() > 0
                                          ? schedule_product(hardware, step, program)
                                          : schedule_stream(hardware, step, program);

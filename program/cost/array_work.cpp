@@ -107,7 +107,8 @@ ArrayWork array_work(const TiledLoops& loops, const ArrayLoops& array, const ByO
     return array.dealt == which ? std::ceil(folds / real(hardware.grid.cores())) : folds;
   };
   const double folds = dealt(DealtFolds::all, work.row_folds * dealt(DealtFolds::column_folds, work.column_folds) *
-                                                  product_over<&TiledLoop::shares>(loops, array.repeated()) * density_of(array, array.repeated()));
+                                                  product_over<&TiledLoop::shares>(loops, array.repeated()) *
+                                                  density_of(array, array.repeated()));
   const double streaming = product_over<&TiledLoop::shares>(loops, array.streamed) * density_of(array, array.streamed);
   const FoldCycles each = fold_cycles(loops, array, streaming);
   work.streaming_cycles = folds * streaming;
@@ -144,8 +145,8 @@ ByOperand<double> array_accesses(const TiledLoops& loops, const ArrayLoops& arra
     const auto fold_side = [&](LoopSet side, double folds) {
       if ((side & reusing).empty() || ((side & reusing) != side && !array.on_array)) return;
       count *= (side & reusing) == side ? folds
-                   : std::max(folds / product_over<&TiledLoop::shares>(loops, side & ~reusing),
-                              product_over<&TiledLoop::trips>(loops, side & reusing));
+                                        : std::max(folds / product_over<&TiledLoop::shares>(loops, side & ~reusing),
+                                                   product_over<&TiledLoop::trips>(loops, side & reusing));
       reusing = reusing & ~side;
     };
     if (operand != Operand::outputs || !array.keeps_sums) {

@@ -1,8 +1,8 @@
 // What the arrays and vector lanes do for a nest that is cut into tiles. Counts are doubles, exact up to 2^53.
 #pragma once
 
-#include <cmath>
 #include <algorithm>
+#include <cmath>
 
 #include "program/loop_nest.hpp"
 

@@ -3,7 +3,9 @@
 namespace ledge {
 namespace {
 
-double element_bytes(const LevelTraffic& traffic, Operand operand) { return real(traffic.uses()[slot(operand)].bits) / 8; }
+double element_bytes(const LevelTraffic& traffic, Operand operand) {
+  return real(traffic.uses()[slot(operand)].bits) / 8;
+}
 
 /// What the instances of a memory that are in use move together each cycle; 0 is unlimited.
 double bytes_per_cycle(const LevelTraffic& traffic, const Holding& holding, const Hardware& hardware) {
@@ -41,7 +43,8 @@ void add_blocked(const LevelTraffic& traffic, const Hardware& hardware, LevelTim
       const Holding& inner = holdings[i];
       if (!blocks_array(hardware.memories[inner.memory], operand)) continue;
       const double bytes = element_bytes(traffic, operand);
-      const double sending = cycles_for((outer.reads + outer.updates) * bytes, bytes_per_cycle(traffic, outer, hardware));
+      const double sending =
+          cycles_for((outer.reads + outer.updates) * bytes, bytes_per_cycle(traffic, outer, hardware));
       const double taking = cycles_for((inner.fills + inner.drains) * bytes, bytes_per_cycle(traffic, inner, hardware));
       const double cycles = std::max(sending, taking);
       time.blocked_cycles += cycles;

@@ -7,7 +7,9 @@
 namespace ledge {
 namespace {
 
-std::int64_t stride_of(const Nest& nest, Loop axis) { return axis == Loop::rows ? nest.row_stride : nest.column_stride; }
+std::int64_t stride_of(const Nest& nest, Loop axis) {
+  return axis == Loop::rows ? nest.row_stride : nest.column_stride;
+}
 
 std::int64_t dilation_of(const Nest& nest, Loop axis) {
   return axis == Loop::rows ? nest.row_dilation : nest.column_dilation;
@@ -67,7 +69,8 @@ void LevelTraffic::count(Operand operand) {
     const double to_cores = outer_is_shared && !memory.shared ? cores : 1;
     serve(moved / to_cores / multicast(operand, outer == nullptr ? 1 : outer->level + 1, level));
     outer = &holdings_[i][counts_[i]++];
-    *outer = {levels_[level].memories[i], level, 0, 0, std::max(moved - outputs * copies, 0.0), sums ? moved : 0, copies};
+    *outer = {levels_[level].memories[i], level, 0, 0, std::max(moved - outputs * copies, 0.0),
+              sums ? moved : 0,           copies};
     outer_is_shared = memory.shared;
   }
   accesses_[i] /= multicast(operand, outer == nullptr ? 1 : outer->level + 1, levels_.size() - 1);

@@ -14,9 +14,15 @@ struct Accesses {
 };
 
 /// The cycles of compute that do no useful work, by the rule that they are owed to.
-inline constexpr std::array kLossRules{Rule::idle_rows, Rule::idle_columns, Rule::idle_cores, Rule::fill_and_drain,
-                                       Rule::issue};
+inline constexpr std::array kLossRules{Rule::idle_rows,      Rule::idle_columns, Rule::idle_cores,
+                                       Rule::fill_and_drain, Rule::issue,        Rule::core_sums};
 using Losses = std::array<double, kLossRules.size()>;
+
+/// The memory on chip that holds a step up most, and how long it is busy.
+struct MemoryBound {
+  MemoryId memory = kOffChip;  ///< If none has a limit.
+  Cycles cycles = 0;
+};
 
 /// One step over all its bands, with the transfers that run beside its compute.
 struct StepPrice {
@@ -24,7 +30,8 @@ struct StepPrice {
   Losses losses{};  ///< Left out where a vendor's compiler decides how the array is used.
   Stall link_stall;
   Rule link_rule = Rule::memory_stall;  ///< What that stall is owed to.
-  Cycles port_stall = 0;
+  Cycles port_stall = 0;                ///< For memories on chip.
+  MemoryBound bound;
   Accesses accesses;
 };
 

@@ -19,6 +19,7 @@ std::string_view to_string(Fault fault) {
     case Fault::overlap: return "overlap";
     case Fault::alignment: return "alignment";
     case Fault::accumulation: return "accumulation";
+    case Fault::fan_out: return "fan_out";
     case Fault::not_adjacent: return "not_adjacent";
     case Fault::not_bandable: return "not_bandable";
     case Fault::escapes_stage: return "escapes_stage";

@@ -110,6 +110,7 @@ constexpr auto kRules = std::to_array<RuleWords>({
      "The instructions take {needed}, and the most known to compile in time is {available}."},
     {Rule::tiling, "tiling",
      "This {op} runs in pieces that take {needed} of the {available} free beside the kept tensors."},
+    {Rule::dataflow, "dataflow", "The array runs this {op} in the dataflow that suits it best."},
     {Rule::kept_on_chip,
      "room on chip",
      "{tensor} goes off chip and is read back. It takes {needed}, and {available} are free for it and for the "
@@ -135,11 +136,13 @@ constexpr auto kRules = std::to_array<RuleWords>({
     {Rule::idle_cores, "idle cores", "This {op} does not divide evenly among the cores."},
     {Rule::fill_and_drain, "fill and drain", "The array is loaded, filled and drained for this {op}."},
     {Rule::issue, "issue", "The array waits for the commands of this {op}."},
+    {Rule::core_sums, "sums between cores", "The cores that share the reduction of this {op} exchange their sums."},
     {Rule::host_compute, "host compute", "This {op} runs on the host's CPU."},
     {Rule::call_overhead, "call overhead", "The fixed cost of each call to the accelerator."},
     {Rule::input_transfer, "input transfer", "Sending the input to the accelerator."},
     {Rule::output_transfer, "output transfer", "Reading the output back from the accelerator."},
     {Rule::memory_stall, "memory stall", "This {op} waits for its data."},
+    {Rule::memory_bandwidth, "on-chip bandwidth", "This {op} waits for a memory on the chip."},
     {Rule::clock, "clock", "The same cycles of work take another time at another clock."},
 });
 

@@ -35,6 +35,8 @@ std::string_view sentence_for(Fault fault) {
     case Fault::accumulation:
       return "The loop over {loop} lies outside a loop over outputs, so the open partial sums need {needed} B of "
              "{memory}, and there are {available} B. Move it inwards, or set partial_sums: off_chip.";
+    case Fault::fan_out:
+      return "Its loops are split {needed} ways along one side of the array, which has {available} {parts} there.";
     case Fault::not_adjacent:
       return "It does not run right after the layer before it in its stage; `estimate --emit-mapping` shows the order.";
     case Fault::not_bandable:
@@ -67,7 +69,7 @@ std::string describe(const Violation& violation, const Evaluation& evaluation) {
                                : fmt::format("That is {} rows of {}. ", format_count(ceil_div(violation.needed, row)),
                                              format_count(violation.available / row));
   return fmt::format(fmt::runtime(sentence_for(violation.fault)), fmt::arg("loop", loop), fmt::arg("rows", rows),
-                     fmt::arg("memory", memory),
+                     fmt::arg("memory", memory), fmt::arg("parts", memory.empty() ? "cells" : "instances of " + memory),
                      fmt::arg("advice", loop.empty() ? "" : fmt::format("; take fewer {} at a time", loop)),
                      fmt::arg("tenant", name_of(violation.tenant, evaluation.graph())),
                      fmt::arg("other", name_of(violation.other, evaluation.graph())),
