@@ -103,6 +103,12 @@ struct MergeTask {
   std::string csv;
 };
 
+struct ImportTask {
+  std::string tool;  ///< Whose files they are.
+  std::vector<std::string> files;
+  std::string output;  ///< A folder.
+};
+
 struct ArrayTask {
   Request request;
   std::string product;  ///< MxKxN.
@@ -132,6 +138,7 @@ Outcome perform(ScheduleTask task, Session& session);
 Outcome perform(InspectTask task, Session& session);
 Outcome perform(CalibrateTask task, Session& session);
 Outcome perform(const MergeTask& task, Session& session);
+Outcome perform(const ImportTask& task, Session& session);
 Outcome perform(ArrayTask task, Session& session);
 Outcome perform(const ListTask& task, Session& session);
 Outcome perform(ShowConfigTask task, Session& session);

@@ -47,7 +47,8 @@ fs::path regular_target(fs::path path, std::error_code& error) {
 
 bool may_replace(OutputKind output, FileKind file) {
   return file == FileKind::other || (file == FileKind::hardware && output == OutputKind::hardware) ||
-         (file == FileKind::mapping && output == OutputKind::mapping);
+         (file == FileKind::mapping && output == OutputKind::mapping) ||
+         (file == FileKind::model && output == OutputKind::model);
 }
 
 [[noreturn]] void refuse_input(const Output& output) {

@@ -17,6 +17,7 @@ enum class OutputKind : std::uint8_t {
   rows,      ///< Results that grow in place, so that a run that is stopped can be resumed.
   hardware,  ///< May replace a hardware YAML file.
   mapping,   ///< May replace a mapping file.
+  model,     ///< May replace a model.
 };
 
 /// The only way to write a user's file. Make one before the work starts: it refuses at once a path that is an input or

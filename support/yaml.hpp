@@ -24,6 +24,7 @@ struct YamlNode {
   std::vector<YamlNode> children;
   std::shared_ptr<const std::string> file;
   int line = 0;
+  std::string tag;  ///< As in "!Container"; only `parse_foreign_yaml` keeps it.
 
   /// "file:line".
   std::string place() const;
@@ -58,6 +59,10 @@ struct YamlNode {
 
 /// Reads one document that is a map. Refuses a `format_version` past `newest_version`; without one it is version 1.
 YamlNode parse_yaml(const TextFile& file, int newest_version);
+
+/// Reads another tool's file, which may be empty. Tags are kept, `<<<` merges as `<<` does, keys may repeat, and the
+/// entries of several documents follow one another.
+YamlNode parse_foreign_yaml(const TextFile& file);
 
 /// Reads true, false, yes, no, on or off.
 bool parse_boolean(std::string_view text);

@@ -23,8 +23,9 @@ using Kind = YamlNode::Kind;
 
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  explicit TreeBuilder(const TextFile& file)
-      : file_(std::make_shared<const std::string>(file.name())),
+  TreeBuilder(const TextFile& file, bool foreign)
+      : foreign_(foreign),
+        file_(std::make_shared<const std::string>(file.name())),
         most_nodes_(std::clamp<std::size_t>(file.text().size() / 4, limits::kYamlNodes, limits::kLongYamlNodes)) {}
 
   std::optional<YamlNode> take_root() { return std::move(root_); }
@@ -32,9 +33,9 @@ class TreeBuilder final : public YAML::EventHandler {
   void OnDocumentStart(const YAML::Mark& /*mark*/) override {}
   void OnDocumentEnd() override {}
   void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override { add(make(Kind::null, mark), anchor); }
-  void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnScalar(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                 const std::string& value) override {
-    YamlNode node = make(Kind::scalar, mark);
+    YamlNode node = make(Kind::scalar, mark, tag);
     node.scalar = value;
     add(std::move(node), anchor);
   }
@@ -48,9 +49,9 @@ class TreeBuilder final : public YAML::EventHandler {
                        YAML::EmitterStyle::value /*style*/) override {
     open_.push_back({make(Kind::list, mark), anchor});
   }
-  void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+  void OnMapStart(const YAML::Mark& mark, const std::string& tag, YAML::anchor_t anchor,
                   YAML::EmitterStyle::value /*style*/) override {
-    open_.push_back({make(Kind::map, mark), anchor});
+    open_.push_back({make(Kind::map, mark, tag), anchor});
   }
   void OnSequenceEnd() override { close(); }
   void OnMapEnd() override { close(); }
@@ -64,8 +65,9 @@ class TreeBuilder final : public YAML::EventHandler {
     std::vector<YamlNode> merged{};  ///< Entries under `<<`, which the map's own override.
   };
 
-  YamlNode make(Kind kind, const YAML::Mark& mark) {
+  YamlNode make(Kind kind, const YAML::Mark& mark, std::string_view tag = {}) {
     YamlNode node{.kind = kind, .file = file_, .line = mark.line + 1};
+    if (foreign_ && tag.size() > 1) node.tag = tag;  // yaml-cpp gives "?" or "!" for none.
     charge(node, open_.size());
     return node;
   }
@@ -73,14 +75,16 @@ class TreeBuilder final : public YAML::EventHandler {
   void charge(const YamlNode& node, std::size_t depth) {
     if (depth > limits::kYamlDepth) node.fail(fmt::format("nested deeper than {}, the limit", limits::kYamlDepth));
     // A long scalar counts as many nodes, so that aliases cannot copy it past the limit on memory.
-    nodes_ += 1 + (node.key.size() + node.scalar.size()) / sizeof(YamlNode);
+    nodes_ += 1 + (node.key.size() + node.scalar.size() + node.tag.size()) / sizeof(YamlNode);
     if (nodes_ > most_nodes_) {
       node.fail(fmt::format("more than {} nodes with aliases expanded, the limit", most_nodes_));
     }
     for (const YamlNode& child : node.children) charge(child, depth + 1);
   }
 
-  static bool claim_key(Open& map, const std::string& key) { return map.keys.insert(to_lower(key)).second; }
+  bool claim_key(Open& map, const std::string& key) const {
+    return map.keys.insert(foreign_ ? key : to_lower(key)).second;
+  }
 
   void close() {
     Open done = std::move(open_.back());
@@ -98,8 +102,12 @@ class TreeBuilder final : public YAML::EventHandler {
     }
     if (open_.empty()) {
       if (node.kind == Kind::null) return;
-      if (root_) node.fail("a second document starts here; keep one to a file");
-      root_ = std::move(node);
+      if (!root_) {
+        root_ = std::move(node);
+        return;
+      }
+      if (!foreign_) node.fail("a second document starts here; keep one to a file");
+      std::ranges::copy(node.entries(), std::back_inserter(root_->children));
     } else if (open_.back().node.kind == Kind::list) {
       open_.back().node.children.push_back(std::move(node));
     } else {
@@ -107,7 +115,7 @@ class TreeBuilder final : public YAML::EventHandler {
     }
   }
 
-  static void add_to_map(Open& map, YamlNode node) {
+  void add_to_map(Open& map, YamlNode node) const {
     if (!map.key) {
       if (node.kind != Kind::scalar) node.fail("a key must be a single word");
       map.key = std::move(node);
@@ -116,14 +124,15 @@ class TreeBuilder final : public YAML::EventHandler {
     node.key = std::move(map.key->scalar);
     node.line = map.key->line;
     map.key.reset();
-    if (node.key == "<<") {
+    if (node.key == "<<" || (foreign_ && node.key == "<<<")) {
       for (const YamlNode& source : node.items()) std::ranges::copy(source.entries(), std::back_inserter(map.merged));
       return;
     }
-    if (!claim_key(map, node.key)) node.fail("this key is given twice; keep one");
+    if (!claim_key(map, node.key) && !foreign_) node.fail("this key is given twice; keep one");
     map.node.children.push_back(std::move(node));
   }
 
+  bool foreign_;
   std::shared_ptr<const std::string> file_;
   std::size_t most_nodes_;
   std::vector<Open> open_;
@@ -141,11 +150,9 @@ std::string_view syntax_remedy(const TextFile& file) {
   return "check the indentation, brackets and quotes there";
 }
 
-}  // namespace
-
-YamlNode parse_yaml(const TextFile& file, int newest_version) {
+std::optional<YamlNode> parse_root(const TextFile& file, bool foreign) {
   constexpr int kMostDocuments = 8;  // yaml-cpp yields empty documents for ever on a stray comma.
-  TreeBuilder builder(file);
+  TreeBuilder builder(file, foreign);
   try {
     std::istringstream stream(file.text());
     YAML::Parser parser(stream);
@@ -156,7 +163,15 @@ YamlNode parse_yaml(const TextFile& file, int newest_version) {
     throw InputError("{}:{}: not valid YAML ({}); {}", file.name(), error.mark.line + 1, error.msg,
                      syntax_remedy(file));
   }
-  std::optional<YamlNode> root = builder.take_root();
+  return builder.take_root();
+}
+
+}  // namespace
+
+YamlNode parse_foreign_yaml(const TextFile& file) { return parse_root(file, true).value_or(YamlNode{}); }
+
+YamlNode parse_yaml(const TextFile& file, int newest_version) {
+  std::optional<YamlNode> root = parse_root(file, false);
   if (!root) throw InputError("{}: is empty; it needs 'key: value' entries", file.name());
   const YamlNode* const version = root->find("format_version");
   if (version != nullptr && version->integer(1, limits::kExtent) > newest_version) {
