@@ -10,6 +10,8 @@ struct DataflowLoops {
   LoopSet on_rows;
   LoopSet on_columns;
   LoopSet streamed;
+
+  bool operator==(const DataflowLoops&) const = default;
 };
 
 /// The dataflows that have a name.

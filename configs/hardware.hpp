@@ -26,6 +26,8 @@ struct Grid {
   double sum_bytes_per_second = 0;
 
   std::int64_t cores() const { return rows * columns; }
+
+  bool operator==(const Grid&) const = default;
 };
 
 enum class PackedTaps : std::uint8_t { all, row, none };
@@ -56,6 +58,8 @@ struct Array {
   bool names_loops() const;
   /// Those loops, or else the dataflow's; for a flexible array, the first that it tries.
   DataflowLoops flow() const;
+
+  bool operator==(const Array&) const = default;
 };
 
 struct OperandBits {
@@ -65,6 +69,8 @@ struct OperandBits {
   std::int64_t accumulators = 32;
   /// Whether the file or `--set` gave the operand's width. If not, a search takes it from the model.
   std::array<bool, 3> given{};
+
+  bool operator==(const OperandBits&) const = default;
 };
 
 inline constexpr std::size_t kMostMemories = 16;
@@ -89,12 +95,16 @@ struct Memory {
   /// What one instance moves each cycle, by its bandwidth and its ports; 0 is unlimited.
   double bytes_per_cycle(double clock_hz) const;
   bool holds(Operand operand) const { return operands[static_cast<std::size_t>(operand)]; }
+
+  bool operator==(const Memory&) const = default;
 };
 
 struct Host {
   double call_seconds = 0;
   double macs_per_second = 1e10;
   double bytes_per_second = 1e9;
+
+  bool operator==(const Host&) const = default;
 };
 
 /// Whether the accelerator runs one kind of operator, and within which limits. A limit of 0 is no limit.
@@ -117,6 +127,8 @@ struct PartitionRules {
   bool plain_options_only = false;
   bool one_subgraph = false;
   std::int64_t max_rank = 0;
+
+  bool operator==(const PartitionRules&) const = default;
 };
 
 struct Hardware {
@@ -168,6 +180,8 @@ struct Hardware {
 
   /// The place of one of `memories`.
   std::int8_t index_of(const Memory& memory) const { return static_cast<std::int8_t>(&memory - memories.data()); }
+
+  bool operator==(const Hardware&) const = default;
 };
 
 /// Throws InputError if the parts do not fit together.

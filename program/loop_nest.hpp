@@ -9,11 +9,12 @@
 
 namespace ledge {
 
-/// What a step computes in each of `count` bands that follow one another. A step that runs whole has one band.
+/// What a step computes in each of `count` bands. A step that runs whole has one band.
 struct Band {
   std::int64_t count = 1;
-  Nest nest;        ///< With the halo that later steps need. It is never transposed, and may have no rows.
-  Range transfers;  ///< Into `Program::transfers`: those that run beside the compute, for all `count` bands.
+  Nest nest;              ///< With the halo that later steps need. It is never transposed, and may have no rows.
+  Range transfers;        ///< Into `Program::transfers`: those that run beside the compute, for all `count` bands.
+  std::int32_t box = -1;  ///< Into `Program::boxes`: which bands they are. Without one, they follow one another.
 };
 
 /// Stands for the halo that the kernel needs.

@@ -47,6 +47,13 @@ std::string_view to_string(Rule rule) {
     case Rule::tiling: return "tiling";
     case Rule::dataflow: return "dataflow";
     case Rule::kept_on_chip: return "kept_on_chip";
+    case Rule::fusion: return "fusion";
+    case Rule::band_halos: return "band_halos";
+    case Rule::held_weights: return "held_weights";
+    case Rule::riding: return "riding";
+    case Rule::early_load: return "early_load";
+    case Rule::running_softmax: return "running_softmax";
+    case Rule::masked_keys: return "masked_keys";
     case Rule::operand_refetch: return "operand_refetch";
     case Rule::off_chip_traffic: return "off_chip_traffic";
     case Rule::kv_cache: return "kv_cache";

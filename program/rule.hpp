@@ -61,6 +61,13 @@ enum class Rule : std::uint8_t {
   tiling,
   dataflow,  ///< Which of `kDataflows` a flexible array takes (needed).
   kept_on_chip,
+  fusion,           ///< The layers of the stage that makes `tensor` (needed), and its bands (available).
+  band_halos,       ///< Bytes: needed by the band of `tensor` with its halo, and available to the stage.
+  held_weights,     ///< Bytes: needed to hold the weights from band to band, and available to the stage.
+  riding,           ///< Cycles: needed by the lanes, and available while the product runs.
+  early_load,       ///< Bytes: needed by the first tiles, and available in the memory.
+  running_softmax,  ///< Keys: in one band (needed), and in all (available).
+  masked_keys,      ///< Scores: computed (needed), and in all (available).
   operand_refetch,  ///< Bytes: needed to fetch `tensor` only once, and available in half of its buffer.
   off_chip_traffic,
 

@@ -10,6 +10,7 @@ namespace ledge {
 enum class Cargo : std::uint8_t {
   operand,  ///< The activation that the transfer names, or else all of the operand that is not on chip.
   partial_sums,
+  side_inputs,   ///< What the steps that ride on a product read besides it. They come with each tile of its outputs.
   instructions,  ///< They take no room, so their destination only says that they come onto the chip.
 };
 

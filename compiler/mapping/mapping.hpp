@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "program/band_cut.hpp"
 #include "program/loop_nest.hpp"
 #include "support/files.hpp"
 
@@ -12,7 +13,8 @@ namespace ledge {
 
 inline constexpr int kMappingFormatVersion = 1;
 inline constexpr std::size_t kMostStageLayers = 64;
-inline constexpr std::int64_t kMostBands = 4096;
+inline constexpr std::int64_t kMostBands = 4096;  ///< Along one axis.
+inline constexpr std::int64_t kMostBandsInAll = 1 << 20;
 
 /// What a mapping says of one inner level of memory.
 struct LevelMapping {
@@ -26,8 +28,9 @@ struct LevelMapping {
 
 struct LayerMapping {
   std::string name;
-  std::string place;   ///< "file:line".
-  bool tiled = false;  ///< Whether it pins more than halos.
+  std::string place;        ///< "file:line".
+  bool tiled = false;       ///< Whether it pins more than halos.
+  bool pins_loops = false;  ///< Whether it pins more than where the output goes.
   /// Where it first calls a loop M, N or K, which only a matrix product has; empty if it does not.
   std::string product_place;
 
@@ -45,6 +48,7 @@ struct LayerMapping {
   std::optional<bool> keep_output;
   std::array<std::optional<Bytes>, 3> offsets;  ///< By operand.
   std::optional<Bytes> kept_offset;
+  std::optional<bool> holds_across_bands;  ///< Its weights.
 
   ByOperand<bool> passes_by{};  ///< The outermost level.
   std::vector<LevelMapping> levels;
@@ -59,8 +63,14 @@ struct StageMapping {
   std::string place;
   std::vector<LayerMapping> layers;
   std::int64_t band_rows = 0;     ///< 0 is left out.
-  std::int64_t band_columns = 0;  ///< Likewise; for `spatial_split` only.
+  std::int64_t band_columns = 0;  ///< Likewise.
   std::int64_t bands = 0;         ///< Likewise; down the rows.
+  std::int64_t band_groups = 0;   ///< Likewise, and with those below for arrays only.
+  std::int64_t band_batch = 0;
+  std::int64_t band_keys = 0;
+  std::optional<bool> keeps_halos;
+
+  ByBandAxis<std::int64_t> band_sizes() const { return {band_groups, band_batch, band_columns, band_rows, band_keys}; }
 };
 
 struct Mapping {
