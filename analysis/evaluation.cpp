@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "program/cost/area.hpp"
 #include "sim/roofline.hpp"
 
 namespace ledge {
@@ -19,7 +20,9 @@ Summary Evaluation::summary() const {
   const Consumption& used = estimate.used;
   totals.off_chip_bytes = used.off_chip_bytes;
   totals.energy_pj = used.energy.total_pj();
-  totals.area_mm2 = area_of(*hardware).total_mm2();
+  const Silicon silicon = area_of(*hardware).total();
+  totals.area_mm2 = silicon.mm2;
+  totals.leakage_mw = 1e3 * silicon.leakage_watts;
   totals.amounts[Account::cycles] = estimate.total_cycles();
   totals.amounts[Account::latency_ns] = estimate.steady_latency();
   totals.utilisation = utilisation(program, *hardware, estimate);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "compiler/compiler.hpp"
 #include "models/model.hpp"
 #include "sim/estimate.hpp"
@@ -25,6 +27,16 @@ struct Summary {
   double energy_pj = 0;  ///< Of one inference; 0 where the hardware does not model it.
   double area_mm2 = 0;   ///< Likewise.
   double utilisation = 0;
+  double leakage_mw = 0;
+};
+
+/// A decoder's two phases: a prompt, and the token after it.
+struct Generation {
+  std::int64_t prompt_tokens = 0;  ///< That are new.
+  std::int64_t cached_tokens = 0;  ///< Before the prompt.
+  std::int64_t batch = 1;
+  Nanoseconds prefill_latency = 0;  ///< The time to the first token.
+  Nanoseconds decode_latency = 0;   ///< Of one more token for each of the batch.
 };
 
 /// All that is known of one model at one size on one hardware. The model and the hardware must outlive it.
@@ -34,6 +46,7 @@ struct Evaluation {
   SizedGraph sized;
   Program program;
   Estimate estimate;
+  std::optional<Generation> generation;  ///< Only `add_generation` fills it in.
 
   const Graph& graph() const { return *sized.graph; }
   Summary summary() const;

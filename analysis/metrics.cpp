@@ -54,12 +54,14 @@ constexpr auto kMetrics = std::to_array<Metric>({
     {"area", "area_mm2", "area_mm2", Unit::square_millimetres, member<&Summary::area_mm2>()},
     {"utilisation", "utilisation", "utilisation", Unit::none, member<&Summary::utilisation>(),
      kWantedHigh | kShare | kDetailedJsonOnly},
+    {"leakage", "leakage_mw", "leakage_mw", Unit::watts, member<&Summary::leakage_mw>(), kOffPage | kDetailedJsonOnly},
 });
 
 }  // namespace
 
 double Metric::of(const Summary& summary) const {
   const double value = std::visit([](auto number) { return static_cast<double>(number); }, field.read(summary));
+  if (unit == Unit::watts) return value / 1e3;
   return unit == Unit::seconds ? value / 1e9 : value;
 }
 

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "configs/channels.hpp"
+
 namespace ledge::effect {
 namespace {
 
-Effect none_if(bool condition, std::string_view why) { return condition ? Effect{Reach::none, why} : Effect{}; }
 Effect partial_if(bool condition, std::string_view why) { return condition ? Effect{Reach::partial, why} : Effect{}; }
-/// The first that falls short.
-Effect both(Effect first, Effect second) { return first.reach == Reach::full ? second : first; }
 
 bool is(const KeyScope& scope, MappingPolicy policy) { return scope.hardware.mapping == policy; }
 
@@ -31,11 +30,22 @@ bool sums_stay(const KeyScope& scope) {
   return ((flow.on_rows | flow.on_columns) & kReductionLoops).empty();
 }
 
-bool is_link_limited(const KeyScope& scope) {
-  return scope.hardware.link.bytes_per_second > 0 || scope.hardware.outbound_bytes_per_second() > 0;
+template <typename Test>
+bool any_channel(const KeyScope& scope, const Test& test) {
+  const Channels channels(scope.hardware);
+  return std::ranges::any_of(kOperands, [&](Operand operand) { return test(channels[operand], operand); });
+}
+
+bool is_limited(const Channel& channel, Operand operand) {
+  return channel.bytes_per_second(operand == Operand::outputs) > 0;
 }
 
 }  // namespace
+
+bool splits_requests(const KeyScope& scope) {
+  const Dma& dma = scope.hardware.dma;
+  return is(scope, MappingPolicy::search) && dma.rows != DmaRows::tiles && dma.request_bytes > 0;
+}
 
 Effect always(const KeyScope& /*scope*/) { return {}; }
 
@@ -71,12 +81,15 @@ Effect of_operand_bits(const KeyScope& scope) {
 
 Effect of_burst(const KeyScope& scope) {
   const Hardware& hardware = scope.hardware;
-  const bool limited =
-      is_link_limited(scope) ||
-      (is(scope, MappingPolicy::search) && hardware.dma.rows != DmaRows::tiles && hardware.dma.request_bytes > 0) ||
-      (is(scope, MappingPolicy::fixed_folds) && hardware.link.weight_bytes_per_second > 0);
+  const bool limited = splits_requests(scope) || any_channel(scope, [](const Channel& channel, Operand operand) {
+                         return channel.memory == nullptr && is_limited(channel, operand);
+                       });
   // A burst of one byte asks for no rounding, and gets none.
   return none_if(!limited && hardware.link.burst_bytes > 1, "the link's bandwidth is unlimited");
+}
+
+Effect with_limited_channel(const KeyScope& scope) {
+  return none_if(!any_channel(scope, is_limited), "the link's bandwidth is unlimited");
 }
 
 Effect with_instructions(const KeyScope& scope) {
@@ -118,7 +131,7 @@ Effect of_pixel_packing(const KeyScope& scope) {
 Effect of_dma_rows(const KeyScope& scope) {
   const Dma& dma = scope.hardware.dma;
   const bool costs = dma.load_cycles + dma.load_cycles_per_column + dma.store_cycles > 0 || dma.in_flight > 0;
-  return both(under_search(scope), none_if(!costs && !is_link_limited(scope),
+  return both(under_search(scope), none_if(!costs && !any_channel(scope, is_limited),
                                            "requests cost nothing, and the link's bandwidth is unlimited"));
 }
 
@@ -128,12 +141,14 @@ Effect with_dma_rows(const KeyScope& scope) {
 }
 
 Effect of_requests_in_flight(const KeyScope& scope) {
-  const bool waits = scope.hardware.link.latency_seconds > 0 || scope.hardware.system_cache.size_bytes > 0;
+  const bool waits = any_channel(scope, [](const Channel& channel, Operand) { return channel.latency_seconds > 0; }) ||
+                     scope.hardware.system_cache.size_bytes > 0;
   return both(with_dma_rows(scope), none_if(!waits, "requests have no latency"));
 }
 
 Effect of_convolution_offset(const KeyScope& scope) {
-  const bool blocks = scope.hardware.link.burst_bytes > 1 || scope.hardware.dma.request_bytes > 1;
+  const bool blocks = any_channel(scope, [](const Channel& channel, Operand) { return channel.burst_bytes > 1; }) ||
+                      scope.hardware.dma.request_bytes > 1;
   return both(with_dma_rows(scope), none_if(!blocks, "every address is aligned"));
 }
 

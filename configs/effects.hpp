@@ -9,11 +9,18 @@ namespace ledge {
 
 struct KeyScope {
   const Hardware& hardware;
-  const Memory* memory = nullptr;      ///< For a key under `memories`.
-  const OperatorRule* rule = nullptr;  ///< For a key under `operators`.
+  const Memory* memory = nullptr;           ///< For a key under `memories`.
+  const OperatorRule* rule = nullptr;       ///< For a key under `operators`.
+  const OffChipMemory* off_chip = nullptr;  ///< For a key under `off_chip`.
 };
 
 namespace effect {
+
+inline Effect none_if(bool condition, std::string_view why) { return condition ? Effect{Reach::none, why} : Effect{}; }
+/// The first that falls short.
+inline Effect both(Effect first, Effect second) { return first.reach == Reach::full ? second : first; }
+/// Whether the DMA cuts rows into requests of a limited size.
+bool splits_requests(const KeyScope& scope);
 
 Effect always(const KeyScope& scope);
 
@@ -26,6 +33,7 @@ Effect of_array_kind(const KeyScope& scope);
 Effect of_dataflow(const KeyScope& scope);
 Effect of_operand_bits(const KeyScope& scope);
 Effect of_burst(const KeyScope& scope);
+Effect with_limited_channel(const KeyScope& scope);
 Effect with_instructions(const KeyScope& scope);
 
 Effect if_systolic(const KeyScope& scope);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "configs/channels.hpp"
 #include "configs/fields.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -49,6 +50,7 @@ const Memory& Hardware::outer_memory_for(Operand operand) const {
 
 void check_hardware(const Hardware& hardware) {
   check_technology(hardware.technology, hardware.name);
+  check_off_chip(hardware);
   for (const Memory& memory : hardware.memories) check_memory(hardware, memory);
   for (const Operand operand : {Operand::inputs, Operand::weights, Operand::outputs}) check_holders(hardware, operand);
 }

@@ -85,6 +85,18 @@ std::vector<IdleKey> idle_keys(const Hardware& hardware) {
                theirs != nullptr ? memory_fields(*theirs) : no_fields},
               idle);
   }
+  for (OffChipMemory& memory : own.off_chip) {
+    OffChipMemory plain_memory;
+    const auto found = std::ranges::find(preset.off_chip, memory.name, &OffChipMemory::name);
+    OffChipMemory* const theirs = found == preset.off_chip.end() ? nullptr : &*found;
+    find_idle({"off_chip." + memory.name + '.',
+               {.hardware = own, .off_chip = &memory},
+               off_chip_fields(memory),
+               off_chip_fields(plain_memory),
+               {.hardware = preset, .off_chip = theirs},
+               theirs != nullptr ? off_chip_fields(*theirs) : no_fields},
+              idle);
+  }
   for (std::size_t kind = 0; kind < own.operators.size(); ++kind) {
     OperatorRule& rule = own.operators[kind];
     OperatorRule& theirs = preset.operators[kind];

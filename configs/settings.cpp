@@ -16,6 +16,10 @@ std::vector<std::string> valid_keys(Hardware& hardware) {
     for (const Field& field : memory_fields(memory))
       keys.push_back(fmt::format("memories.{}.{}", memory.name, field.key));
   }
+  for (OffChipMemory& memory : hardware.off_chip) {
+    for (const Field& field : off_chip_fields(memory))
+      keys.push_back(fmt::format("off_chip.{}.{}", memory.name, field.key));
+  }
   for (const std::string_view kind : op_kind_names()) {
     for (const Field& field : operator_fields(hardware.operators[0])) {
       keys.push_back(fmt::format("operators.{}.{}", kind, field.key));
@@ -48,8 +52,11 @@ bool set_field(const std::vector<Field>& fields, std::string_view key, const Set
   return true;
 }
 
-bool set_memory(std::span<const std::string_view> path, const Setting& setting, std::vector<Memory>& memories) {
-  auto memory = std::ranges::find_if(memories, [&](const Memory& m) { return same_name(m.name, path[0]); });
+/// On chip or off.
+template <typename Store>
+bool set_memory(std::span<const std::string_view> path, const Setting& setting, std::vector<Store>& memories,
+                std::vector<Field> (*fields_of)(Store&)) {
+  auto memory = std::ranges::find_if(memories, [&](const Store& m) { return same_name(m.name, path[0]); });
   if (path.size() == 1 && !setting.value && memory != memories.end()) {
     memories.erase(memory);
     return true;
@@ -59,7 +66,7 @@ bool set_memory(std::span<const std::string_view> path, const Setting& setting, 
       throw InputError("{}: more than {} memories, the limit", setting.place, kMostMemories);
     memory = memories.insert(memory, {.name = to_lower(path[0])});
   }
-  return path.size() == 2 && set_field(memory_fields(*memory), path[1], setting);
+  return path.size() == 2 && set_field(fields_of(*memory), path[1], setting);
 }
 
 bool set_operator(std::span<const std::string_view> path, const Setting& setting, Hardware& hardware) {
@@ -69,12 +76,13 @@ bool set_operator(std::span<const std::string_view> path, const Setting& setting
   return set_field(operator_fields(rule), path.size() == 2 ? path[1] : "supported", setting);
 }
 
-/// Sets a key under `memories.NAME` or `operators.KIND`. Returns whether it was one.
+/// Sets a key under `memories.NAME`, `off_chip.NAME` or `operators.KIND`. Returns whether it was one.
 bool set_named(const Setting& setting, Hardware& hardware) {
   const std::vector<std::string_view> path = split(setting.key, ".");
   if (path.size() < 2) return false;
   const auto rest = std::span(path).subspan(1);
-  if (same_name(path[0], "memories")) return set_memory(rest, setting, hardware.memories);
+  if (same_name(path[0], "memories")) return set_memory(rest, setting, hardware.memories, memory_fields);
+  if (same_name(path[0], "off_chip")) return set_memory(rest, setting, hardware.off_chip, off_chip_fields);
   return same_name(path[0], "operators") && set_operator(rest, setting, hardware);
 }
 

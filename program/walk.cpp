@@ -43,6 +43,7 @@ class BandWalk {
       : step_(step),
         nest_(band.nest),
         hardware_(hardware),
+        channels_(hardware, program.link_per_operand),
         tiling_(program.tiling_of(step)),
         tiled_(nest_, tiling_, hardware.grid),
         work_(array_work(tiled_.loops(), step.array, step.uses, hardware)),
@@ -79,21 +80,23 @@ class BandWalk {
       slices_ = transfer.parts + 1;
       swap_bytes_[operand] = even_share(transfer.bytes, index, bands);
     } else if (transfer.timing == Timing::stream) {
-      const Bytes burst = hardware_.link.burst_bytes;
+      const Bytes burst = weights_channel_.burst_bytes;
       stream_bursts_ = even_share(bytes_in_bursts(transfer, burst) / burst, index, bands);
       slices_ = std::clamp<std::int64_t>(stream_bursts_, 1, kMostStreamSlices);
     }
   }
 
   void add_requests(const Transfer& transfer, const Requests& requests) {
-    const double rate = link_bytes_per_second(hardware_, transfer.operand, transfer.is_store(), false);
+    const Channel& channel = channel_of(transfer, step_, channels_);
+    const double rate = channel.bytes_per_second(transfer.is_store());
     const double on_wire = rate > 0 ? hardware_.clock_hz / rate : 0;
     request_cycles_per_byte_[slot(transfer.operand)] =
-        std::max(0.0, dma_cycles(requests, transfer.is_store(), hardware_) / real(transfer.bytes) - on_wire);
+        std::max(0.0, dma_cycles(requests, transfer.is_store(), channel, hardware_) / real(transfer.bytes) - on_wire);
   }
 
   Work slice_of(const Work& work, std::int64_t i) const {
     Work slice{.compute = even_share(work.compute, i, slices_),
+               .weights_with = work.weights_with,
                .store_bytes = even_share(work.store_bytes, i, slices_) + even_share(swap_bytes_[kOut], i, slices_ - 1)};
     for (std::size_t operand = 0; operand < kOperands.size(); ++operand) {
       slice.sram_bytes[operand] = even_share(work.sram_bytes[operand], i, slices_);
@@ -101,7 +104,7 @@ class BandWalk {
       // The first half of a swapped buffer is full at the start.
       if (operand != kOut) slice.load_bytes[operand] += even_share(swap_bytes_[operand], i - 1, slices_ - 1);
     }
-    slice.load_bytes[slot(Operand::weights)] += even_share(stream_bursts_, i, slices_) * hardware_.link.burst_bytes;
+    slice.load_bytes[slot(Operand::weights)] += even_share(stream_bursts_, i, slices_) * weights_channel_.burst_bytes;
     return slice;
   }
 
@@ -147,7 +150,9 @@ class BandWalk {
   }
 
   Work work_on(const ByLoop<Interval>& tile, ByOperand<bool> arrived, bool leaves) {
-    Work work{.compute = cycles_of(tile), .waits_for_store = tiling_.single_buffer[kOut]};
+    Work work{.compute = cycles_of(tile),
+              .waits_for_store = tiling_.single_buffer[kOut],
+              .weights_with = kOperands[weights_channel_.id]};
     computed_ += work.compute;
     bool finished = true;
     for (const Loop loop : kReductionLoops) finished = finished && tile[slot(loop)].end == extents_[slot(loop)];
@@ -160,7 +165,7 @@ class BandWalk {
       // Outputs start from zero, so only their partial sums are loaded.
       if (!arrived[i] || (seen ? tiling_.hold[i] && !reloads(operand) : i == kOut)) continue;
       work.load_bytes[i] = loads_[i].take(elements_in(tile, operand) * (i == kOut ? sum_bytes_ : element_bytes_[i]));
-      work.load_cycles += requests_.take(real(work.load_bytes[i]) * request_cycles_per_byte_[i]);
+      work.load_cycles[i] = requests_.take(real(work.load_bytes[i]) * request_cycles_per_byte_[i]);
       work.load_waits = work.load_waits || (tiling_.single_buffer[i] && work.load_bytes[i] > 0);
     }
     if (leaves && (finished || !tiling_.hold[kOut])) {
@@ -199,6 +204,8 @@ class BandWalk {
   const Step& step_;
   const Nest& nest_;
   const Hardware& hardware_;
+  const Channels channels_;
+  const Channel& weights_channel_ = channels_.of_weights(has_computed_weights(step_));
   const Tiling& tiling_;
   const ByLoop<std::int64_t> extents_ = extents_of(nest_);
   const TiledNest tiled_;

@@ -11,12 +11,13 @@ namespace ledge {
 struct Work {
   ByOperand<Bytes> load_bytes{};  ///< From off chip; for outputs, partial sums that come back.
   Cycles compute = 0;
-  ByOperand<Bytes> sram_bytes{};  ///< What the array reads and writes on chip meanwhile.
-  Cycles load_cycles = 0;         ///< That the DMA's requests keep the link busy, besides the bytes themselves.
+  ByOperand<Bytes> sram_bytes{};    ///< What the array reads and writes on chip meanwhile.
+  ByOperand<Cycles> load_cycles{};  ///< That the DMA's requests keep a channel busy, besides the bytes themselves.
   Cycles store_cycles = 0;
-  bool load_waits = false;       ///< For the compute before it, as its buffer has no spare copy.
-  bool waits_for_store = false;  ///< Whether the compute waits for the store before it, likewise.
-  Bytes store_bytes = 0;         ///< To off chip, afterwards.
+  bool load_waits = false;                  ///< For the compute before it, as its buffer has no spare copy.
+  bool waits_for_store = false;             ///< Whether the compute waits for the store before it, likewise.
+  Operand weights_with = Operand::weights;  ///< The operand whose channel the weights take.
+  Bytes store_bytes = 0;                    ///< To off chip, afterwards.
 };
 
 /// Visits the work of one band of a step, in order. Over all bands it adds up to the step's compute, and to the timed

@@ -10,10 +10,10 @@ void add_link_stall(const Step& step, Rule rule, const Stall& stall, EstimateBui
   builder.stall(step, rule, StallCause::link_latency, stall.latency_cycles);
 }
 
-double seconds_of(const Transfer& transfer, const Program& program, const Hardware& hardware) {
-  const double rate = link_bytes_per_second(hardware, transfer.operand, transfer.is_store(), program.link_per_operand);
-  const double wire = rate > 0 ? real(bytes_in_bursts(transfer, hardware.link.burst_bytes)) / rate : 0;
-  return wire + hardware.link.latency_seconds * real(transfer.parts);
+double seconds_of(const Transfer& transfer, const Channel& channel) {
+  const double rate = channel.bytes_per_second(transfer.is_store());
+  const double wire = rate > 0 ? real(bytes_in_bursts(transfer, channel.burst_bytes)) / rate : 0;
+  return wire + channel.latency_seconds * real(transfer.parts);
 }
 
 }  // namespace
@@ -27,13 +27,15 @@ void run_analytic(const Program& program, const Hardware& hardware, EstimateBuil
     add_link_stall(step, price.link_rule, price.link_stall, builder);
     builder.stall(step, Rule::memory_stall, StallCause::bank_conflict, price.port_stall);
   }
+  const Channels channels(hardware, program.link_per_operand);
   for (const Transfer& transfer : program.transfers) {
     if (transfer.bytes == 0 || is_beside_compute(transfer.timing)) continue;
+    const Step& step = program.steps[transfer.step];
+    const Channel& channel = channel_of(transfer, step, channels);
     if (is_around_call(transfer.timing)) {
-      builder.wait(transfer, seconds_of(transfer, program, hardware));
+      builder.wait(transfer, seconds_of(transfer, channel));
     } else {
-      add_link_stall(program.steps[transfer.step], transfer.rule,
-                     stream_stall(transfer, 0, hardware, program.link_per_operand), builder);
+      add_link_stall(step, transfer.rule, stream_stall(transfer, 0, channel, hardware.clock_hz), builder);
     }
   }
   costs.add_other_transfers(builder.used());

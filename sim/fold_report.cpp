@@ -41,7 +41,7 @@ AccessWindow dram_window(std::span<const Transfer> transfers, Operand operand, c
     if (transfer.timing == Timing::untimed) untimed_bytes += transfer.bytes;
   }
   // With no limit on the link, SCALE-Sim prefetches ten words a cycle and drains one a column.
-  double rate = link_bytes_per_second(hardware, operand, operand == Operand::outputs, true) / hardware.clock_hz;
+  double rate = Channels(hardware, true)[operand].bytes_per_second(operand == Operand::outputs) / hardware.clock_hz;
   if (rate == 0) rate = operand == Operand::outputs ? static_cast<double>(hardware.array.columns) : 10;
   const Cycles off_clock = checked_round(std::ceil(static_cast<double>(untimed_bytes) / rate));
 

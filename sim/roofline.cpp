@@ -33,16 +33,16 @@ double cycles_run(const Program& program, const Step& step, const Hardware& hard
 std::vector<RooflinePoint> roofline(const Program& program, const Hardware& hardware, const Estimate& estimate) {
   std::vector<RooflinePoint> points(estimate.layers.size());
   std::vector<ByOperand<double>> wire_cycles(program.steps.size());
+  const Channels channels(hardware, program.link_per_operand);
   for (const Transfer& transfer : program.transfers) {
     const Step& step = program.steps[transfer.step];
     if (!step.multiplies() || !transfer.crosses_link() || is_around_call(transfer.timing)) continue;
     points[step.layer].off_chip_bytes += transfer.bytes;
-    const double rate =
-        link_bytes_per_second(hardware, transfer.operand, transfer.is_store(), program.link_per_operand);
+    const Channel& channel = channel_of(transfer, step, channels);
+    const double rate = channel.bytes_per_second(transfer.is_store());
     // What moves outside the layer's cycles cannot bound them.
     if (rate == 0 || transfer.timing == Timing::untimed) continue;
-    wire_cycles[transfer.step][program.link_per_operand ? slot(transfer.operand) : 0] +=
-        real(transfer.bytes) * hardware.clock_hz / rate;
+    wire_cycles[transfer.step][channel.id] += real(transfer.bytes) * hardware.clock_hz / rate;
   }
   for (StepId id = 0; id < std::ssize(program.steps); ++id) {
     const Step& step = program.steps[id];
@@ -50,9 +50,11 @@ std::vector<RooflinePoint> roofline(const Program& program, const Hardware& hard
     if (step.multiplies()) point.macs = macs_run(program, step);
     if (point.macs == 0) continue;
     const double macs = real(point.macs);
-    const double wire = std::ranges::max(wire_cycles[id]);
+    const auto busiest = std::ranges::max_element(wire_cycles[id]) - wire_cycles[id].begin();
+    const double wire = wire_cycles[id][busiest];
     point.macs_per_cycle = macs / std::max(1.0, cycles_run(program, step, hardware, estimate));
     point.link_bound = wire * peak_macs(step, hardware) > macs;
+    if (point.link_bound) point.bound = channels[kOperands[busiest]].name;
     point.roof_macs_per_cycle = point.link_bound ? macs / wire : peak_macs(step, hardware);
   }
   return points;

@@ -44,8 +44,9 @@ std::vector<LowerBound> lower_bounds(const Program& program, const Hardware& har
       continue;
     }
     const TiledLayer layer = tiled_layer(roomy, step, hardware);
-    const auto [inputs, weights, outputs] = CostedTiling(layer, hardware, {}).pipeline.link_bytes();
-    const double wire = (inputs + weights) * link.load_cycles_per_byte + outputs * link.store_cycles_per_byte;
+    const TilePipeline uncut = CostedTiling(layer, hardware, {}).pipeline;
+    const auto [inputs, weights, outputs] = uncut.link_bytes();
+    const double wire = link.wire_cycles(uncut);
     bounds[id] = {checked_round(std::max(least_compute(layer, hardware), std::floor(wire))),
                   checked_round(inputs) + checked_round(weights) + checked_round(outputs)};
     for (const std::span<const ActivationId> operands : {roomy.inputs_of(step), roomy.outputs_of(step)}) {

@@ -54,6 +54,7 @@ TiledLayer tiled_layer(const Program& program, const Step& step, const Hardware&
       convolves ? hardware.issue.convolution_tile_cycles : hardware.issue.product_tile_cycles;
   layer.array.start_cycles = hardware.issue.layer_cycles;
   layer.offset_bytes = convolves ? hardware.dma.convolution_offset_bytes : 0;
+  layer.computed_weights = has_computed_weights(step);
   const OperandBits& bits = hardware.bits;
   const bool sums = step.multiplies() || layer.nest.channels > 1;
   layer.uses = {{{0, bits.inputs}, {0, bits.weights}, {0, sums ? bits.accumulators : bits.outputs}}};

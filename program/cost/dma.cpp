@@ -51,11 +51,10 @@ double row_elements(const Footprints& tiles, Operand operand, DmaRows rows) {
 }
 
 /// The mean over all places at which such a row can start.
-const RowSplitter::Row& RowSplitter::split(Bytes bytes, Bytes spacing) const {
+const RowSplitter::Row& RowSplitter::split(Bytes bytes, Bytes spacing, Bytes burst) const {
   Row& row = known_[static_cast<std::size_t>(bytes * 5 + bytes / 64 + spacing) % known_.size()];
-  if (row.bytes == bytes && row.spacing == spacing) return row;
-  row = {bytes, spacing};
-  const Bytes burst = hardware_.link.burst_bytes;
+  if (row.bytes == bytes && row.spacing == spacing && row.burst == burst) return row;
+  row = {bytes, spacing, burst};
   const Bytes largest = std::max(hardware_.dma.request_bytes, burst);
   constexpr std::int64_t kMostPlaces = 64;
   const Bytes step = round_up(ceil_div(largest, kMostPlaces), spacing);
@@ -86,17 +85,17 @@ const RowSplitter::Row& RowSplitter::split(Bytes bytes, Bytes spacing) const {
   return row;
 }
 
-Requests RowSplitter::pass(const Footprints& tiles, Operand operand, std::int64_t bits) const {
+Requests RowSplitter::pass(const Footprints& tiles, Operand operand, std::int64_t bits, Bytes burst) const {
   const RowShape shape = row_shape(tiles, operand, hardware_.dma.rows);
   const auto bytes = [bits](double elements) {
     return std::max<Bytes>(1, checked_round(whole(elements * real(bits) / 8)));
   };
-  const Bytes largest = std::max(hardware_.dma.request_bytes, hardware_.link.burst_bytes);
+  const Bytes largest = std::max(hardware_.dma.request_bytes, burst);
   const Bytes spacing = std::gcd(std::gcd(bytes(shape.full), bytes(shape.pitch)), largest);
   const double runs = tiles.pass(operand) / shape.pitch;
   Requests requests;
   const auto add = [&](double elements, double rows) {
-    const Row& row = split(bytes(elements), spacing);
+    const Row& row = split(bytes(elements), spacing, burst);
     requests.count += rows * row.requests;
     requests.wire_bytes += rows * row.wire_bytes;
   };
@@ -105,15 +104,16 @@ Requests RowSplitter::pass(const Footprints& tiles, Operand operand, std::int64_
   return requests;
 }
 
-double dma_cycles(const Requests& requests, bool store, const Hardware& hardware) {
+double dma_cycles(const Requests& requests, bool store, const Channel& channel, const Hardware& hardware) {
   const Dma& dma = hardware.dma;
-  const double rate = store ? hardware.outbound_bytes_per_second() : hardware.link.bytes_per_second;
+  const double rate = channel.bytes_per_second(store);
   const double each =
       store ? dma.store_cycles : dma.load_cycles + dma.load_cycles_per_column * real(hardware.array.columns);
   const double busy = (rate > 0 ? requests.wire_bytes * hardware.clock_hz / rate : 0) + requests.count * each;
   if (dma.in_flight == 0) return busy;
   const SystemCache& cache = hardware.system_cache;
-  const double latency = cache.size_bytes > 0 ? cache.hit_cycles : hardware.link.latency_seconds * hardware.clock_hz;
+  const bool cached = cache.size_bytes > 0 && channel.memory == nullptr;
+  const double latency = cached ? cache.hit_cycles : channel.latency_seconds * hardware.clock_hz;
   // Requests wait side by side, and hide behind one another's bursts. Misses come in runs, which nothing hides.
   const double missing = requests.misses * (store ? cache.store_miss_cycles : cache.miss_cycles) +
                          requests.outer_misses * cache.outer_miss_cycles;

@@ -2,6 +2,7 @@
 // filters.
 #pragma once
 
+#include "configs/channels.hpp"
 #include "program/cost/footprint.hpp"
 #include "program/transfer.hpp"
 
@@ -17,24 +18,25 @@ class RowSplitter {
   RowSplitter(const Hardware& hardware, Bytes offset_bytes) : hardware_(hardware), offset_bytes_(offset_bytes) {}
 
   /// Of one pass over an operand, with no misses.
-  Requests pass(const Footprints& tiles, Operand operand, std::int64_t bits) const;
+  Requests pass(const Footprints& tiles, Operand operand, std::int64_t bits, Bytes burst) const;
 
  private:
   struct Row {
     Bytes bytes = 0;
     Bytes spacing = 0;  ///< Rows start at multiples of this, past the offset.
+    Bytes burst = 0;
     double requests = 0;
     double wire_bytes = 0;
   };
 
-  const Row& split(Bytes bytes, Bytes spacing) const;
+  const Row& split(Bytes bytes, Bytes spacing, Bytes burst) const;
 
   const Hardware& hardware_;
   Bytes offset_bytes_;
   mutable std::array<Row, 64> known_;
 };
 
-/// How long the requests keep the DMA and the link busy.
-double dma_cycles(const Requests& requests, bool store, const Hardware& hardware);
+/// How long the requests keep the DMA and their channel busy.
+double dma_cycles(const Requests& requests, bool store, const Channel& channel, const Hardware& hardware);
 
 }  // namespace ledge

@@ -1,26 +1,12 @@
 #include "program/cost/energy.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
+
+#include "program/cost/technology_table.hpp"
 
 namespace ledge {
 namespace {
-
-/// Follows a power law between the table's capacities. Past its ends, `extrapolate` continues the nearest one.
-double at_capacity(const std::vector<double>& sizes, const std::vector<double>& values, Bytes capacity,
-                   bool extrapolate) {
-  if (sizes.size() == 1) return values.front();
-  auto size = static_cast<double>(capacity);
-  if (!extrapolate) size = std::clamp(size, sizes.front(), sizes.back());
-  const auto high = std::lower_bound(sizes.begin() + 1, sizes.end() - 1, size) - sizes.begin();
-  const auto low = high - 1;
-  const double position = std::log(size / sizes[low]) / std::log(sizes[high] / sizes[low]);
-  return values[low] * std::pow(values[high] / values[low], position);
-}
-
-/// A multiplier grows with the product of its operands' widths.
-double multiplier_scale(const OperandBits& bits) { return static_cast<double>(bits.inputs * bits.weights) / 64; }
 
 /// Each write of a sum is read again, to add to it or to hand it on.
 double bytes_an_access(const ByOperand<OperandUse>& uses, Operand operand) {
@@ -57,12 +43,15 @@ void add_tile_sizes(const Footprints& tiles, const ByOperand<OperandUse>& uses, 
   }
 }
 
-double Energy::total_pj() const { return std::reduce(memory_pj.begin(), memory_pj.end(), arithmetic_pj + off_chip_pj); }
+double Energy::total_pj() const {
+  return std::reduce(memory_pj.begin(), memory_pj.end(),
+                     std::reduce(off_chip_pj.begin(), off_chip_pj.end(), arithmetic_pj));
+}
 
 EnergyModel::EnergyModel(const Hardware& hardware)
     : mac_pj_(hardware.technology.mac_pj * multiplier_scale(hardware.bits)),
       vector_operation_pj_(hardware.technology.vector_operation_pj),
-      off_chip_byte_pj_(hardware.technology.off_chip_byte_pj) {
+      channels_(hardware) {
   const Technology& table = hardware.technology;
   for (std::size_t index = 0; index < hardware.memories.size(); ++index) {
     const Memory& memory = hardware.memories[index];
@@ -96,27 +85,9 @@ void EnergyModel::add(const Activity& activity, Energy& energy) const {
     const Store& outer = levels[count - 1];
     const double kept = operand == static_cast<std::size_t>(Operand::inputs) ? activity.kept_bytes : 0;
     energy.memory_pj[outer.memory] += (demand + activity.link_bytes[operand] + kept) * outer.byte_pj;
-    energy.off_chip_pj += activity.link_bytes[operand] * off_chip_byte_pj_;
+    const Channel& channel = channels_.of(kOperands[operand], activity.computed_weights);
+    energy.off_chip_pj[channel.id] += activity.link_bytes[operand] * channel.byte_pj;
   }
-}
-
-double Area::total_mm2() const {
-  return std::reduce(memory_mm2.begin(), memory_mm2.end(), arrays_mm2 + vector_units_mm2 + fixed_mm2);
-}
-
-Area area_of(const Hardware& hardware) {
-  const Technology& table = hardware.technology;
-  const auto cores = static_cast<double>(hardware.grid.cores());
-  const auto cells = static_cast<double>(hardware.array.rows * hardware.array.columns);
-  Area area{.arrays_mm2 = cores * cells * table.mac_mm2 * multiplier_scale(hardware.bits),
-            .vector_units_mm2 = cores * static_cast<double>(hardware.array.vector_lanes) * table.vector_lane_mm2,
-            .fixed_mm2 = table.fixed_mm2};
-  for (std::size_t index = 0; index < hardware.memories.size(); ++index) {
-    const Memory& memory = hardware.memories[index];
-    const double kib = static_cast<double>(memory.size_bytes) / 1024 * (memory.shared ? 1 : cores);
-    area.memory_mm2[index] = kib * at_capacity(table.sram_sizes_bytes, table.sram_kib_mm2, memory.size_bytes, false);
-  }
-  return area;
 }
 
 }  // namespace ledge

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "configs/hardware.hpp"
+#include "configs/channels.hpp"
 #include "program/cost/footprint.hpp"
 
 namespace ledge {
@@ -15,7 +15,8 @@ struct Activity {
   ByOperand<double> touched_bytes{};  ///< The same, if the work on a tile touched each of its bytes once.
   ByOperand<double> tile_bytes{};     ///< Of one tile, on one core.
   ByOperand<double> link_bytes{};
-  double kept_bytes = 0;  ///< Finished outputs, written where later layers read them.
+  double kept_bytes = 0;          ///< Finished outputs, written where later layers read them.
+  bool computed_weights = false;  ///< As in `Channels::of`.
 
   /// Does the same work `times` in all.
   void repeat(double times);
@@ -30,7 +31,7 @@ void add_tile_sizes(const Footprints& tiles, const ByOperand<OperandUse>& uses, 
 /// Dynamic energy on the accelerator and its link.
 struct Energy {
   double arithmetic_pj = 0;
-  double off_chip_pj = 0;
+  ByOperand<double> off_chip_pj{};                ///< By `Channel::id`.
   std::array<double, kMostMemories> memory_pj{};  ///< In the order of `Hardware::memories`.
 
   double total_pj() const;
@@ -56,19 +57,8 @@ class EnergyModel {
 
   double mac_pj_;
   double vector_operation_pj_;
-  double off_chip_byte_pj_;
+  Channels channels_;
   std::array<Hierarchy, 3> hierarchies_;
 };
-
-struct Area {
-  double arrays_mm2 = 0;
-  double vector_units_mm2 = 0;
-  double fixed_mm2 = 0;
-  std::array<double, kMostMemories> memory_mm2{};  ///< In the order of `Hardware::memories`.
-
-  double total_mm2() const;
-};
-
-Area area_of(const Hardware& hardware);
 
 }  // namespace ledge

@@ -1,13 +1,18 @@
-// The time that transfers take on the link, and how much of it the compute hides.
+// The time that transfers take to and from off-chip memory, and how much of it the compute hides.
 #pragma once
 
-#include "configs/hardware.hpp"
-#include "program/transfer.hpp"
+#include "configs/channels.hpp"
+#include "program/program.hpp"
 
 namespace ledge {
 
-/// The rate of the link that carries an operand, in the direction given; 0 is unlimited.
-double link_bytes_per_second(const Hardware& hardware, Operand operand, bool store, bool link_per_operand);
+/// Whether the second factor of a step's product is an activation, as in attention.
+inline bool has_computed_weights(const Step& step) { return step.multiplies() && step.parameter_bytes == 0; }
+
+/// The channel that carries one of a step's transfers.
+inline const Channel& channel_of(const Transfer& transfer, const Step& step, const Channels& channels) {
+  return channels.of(transfer.is_store() ? Operand::outputs : transfer.operand, has_computed_weights(step));
+}
 
 /// The bytes of a transfer on the wire, where each part takes whole bursts.
 Bytes bytes_in_bursts(const Transfer& transfer, Bytes burst_bytes);
@@ -18,7 +23,7 @@ struct Stall {
 };
 
 /// How long the array waits for a transfer that flows evenly beside `cover` cycles of compute.
-Stall stream_stall(const Transfer& transfer, Cycles cover, const Hardware& hardware, bool link_per_operand);
+Stall stream_stall(const Transfer& transfer, Cycles cover, const Channel& channel, double clock_hz);
 
 /// One operand's tiles on their way over the link.
 struct TileFlow {
@@ -35,27 +40,52 @@ struct TilePipeline {
   double tiles = 1;
   double compute_cycles = 0;
   ByOperand<TileFlow> flows;
-  double start_cycles = 0;       ///< In which nothing else happens.
-  double partial_sum_bytes = 0;  ///< That are stored, and as many loaded again.
+  double start_cycles = 0;        ///< In which nothing else happens.
+  double partial_sum_bytes = 0;   ///< That are stored, and as many loaded again.
+  bool computed_weights = false;  ///< As in `Channels::of`.
 
   ByOperand<double> link_bytes() const {
     return {flows[0].bytes, flows[1].bytes, flows[2].bytes + 2 * partial_sum_bytes};
   }
 };
 
-/// The one link that all operands share, in cycles.
-struct LinkTiming {
-  explicit LinkTiming(const Hardware& hardware);
+/// The off-chip channels, in cycles.
+class LinkTiming {
+ public:
+  explicit LinkTiming(const Hardware& hardware, bool link_per_operand = false);
+
+  const Channels& channels() const { return channels_; }
 
   /// Compute and stalls.
   double cycles(const TilePipeline& pipeline) const;
   /// Never above `cycles`, and quicker to work out.
   double least_cycles(const TilePipeline& pipeline) const;
+  /// How long the busiest channel needs for the bytes alone.
+  double wire_cycles(const TilePipeline& pipeline) const;
+  LinkTiming without_latency() const;
 
-  double latency_cycles;
-  double load_cycles_per_byte;
-  double store_cycles_per_byte;
-  double burst_bytes;
+  /// One channel, and what it carries.
+  struct Lane {
+    ByOperand<bool> carries{};
+    double latency_cycles = 0;
+    double load_cycles_per_byte = 0;
+    double store_cycles_per_byte = 0;
+    double burst_bytes = 1;
+  };
+
+ private:
+  struct Lanes {
+    ByOperand<Lane> all;
+    std::size_t count = 0;
+  };
+
+  std::span<const Lane> lanes_of(const TilePipeline& pipeline) const {
+    const Lanes& lanes = lanes_[pipeline.computed_weights ? 1 : 0];
+    return {lanes.all.data(), lanes.count};
+  }
+
+  Channels channels_;
+  std::array<Lanes, 2> lanes_;  ///< For constant weights, and for computed ones.
 };
 
 }  // namespace ledge

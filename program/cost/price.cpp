@@ -11,8 +11,8 @@ namespace {
 void add(std::int64_t& sum, double more) { sum = checked_add(sum, checked_round(more)); }
 
 /// Enters a transfer of `bands` equal bands in the pipeline of one.
-void add_to_pipeline(const Program& program, const Hardware& hardware, const Transfer& transfer, double bands,
-                     TilePipeline& pipeline) {
+void add_to_pipeline(const Program& program, const Hardware& hardware, const Transfer& transfer, const Channel& channel,
+                     double bands, TilePipeline& pipeline) {
   TileFlow& flow = pipeline.flows[slot(transfer.operand)];
   if (transfer.cargo == Cargo::partial_sums) {
     if (transfer.is_load()) return;
@@ -22,8 +22,8 @@ void add_to_pipeline(const Program& program, const Hardware& hardware, const Tra
     flow.exposed_bytes = real(transfer.exposed_bytes);
     flow.every_tile = transfer.every_tile;
     if (transfer.requests >= 0 && transfer.bytes > 0) {
-      flow.cycles_per_byte =
-          dma_cycles(program.requests[transfer.requests], transfer.is_store(), hardware) / real(transfer.bytes);
+      flow.cycles_per_byte = dma_cycles(program.requests[transfer.requests], transfer.is_store(), channel, hardware) /
+                             real(transfer.bytes);
     }
   }
   flow.blocks_array = transfer.blocks_array;
@@ -44,7 +44,7 @@ void add_traffic(const Transfer& transfer, Activity& activity, Consumption& used
 CostModel::CostModel(const Program& program, const Hardware& hardware)
     : program_(program),
       hardware_(hardware),
-      link_(hardware),
+      link_(hardware, program.link_per_operand),
       energy_(hardware),
       ports_limit_(std::ranges::any_of(hardware.memories, [](const Memory& m) { return m.port_bytes > 0; })),
       counts_losses_(!program.has_file()) {}
@@ -61,6 +61,7 @@ StepPrice CostModel::price(const Step& step, Consumption& used) const {
     for (std::size_t i = 0; i < work.accesses.size(); ++i) add(price.accesses.on_chip[i], bands * work.accesses[i]);
 
     Activity activity = work.activity;
+    activity.computed_weights = has_computed_weights(step) && !program_.link_per_operand;
     if (band.count > 1) activity.repeat(bands);
     for (const Transfer& transfer : program_.transfers_of(band)) {
       add_traffic(transfer, activity, used);
@@ -80,20 +81,24 @@ StepPrice CostModel::price(const Step& step, Consumption& used) const {
 void CostModel::add_stalls(const Step& step, const Band& band, double tiles, double compute, StepPrice& price) const {
   const double bands = real(band.count);
   const Cycles all_compute = checked_round(bands * compute);
-  TilePipeline pipeline{.tiles = tiles, .compute_cycles = compute, .start_cycles = step.array.start_cycles};
+  TilePipeline pipeline{.tiles = tiles,
+                        .compute_cycles = compute,
+                        .start_cycles = step.array.start_cycles,
+                        .computed_weights = has_computed_weights(step)};
   bool moves_tiles = false;
   Stall longest;
   for (const Transfer& transfer : program_.transfers_of(band)) {
     if (transfer.timing == Timing::untimed) continue;
+    const Channel& channel = channel_of(transfer, step, link_.channels());
     if (transfer.timing == Timing::tile) {
-      add_to_pipeline(program_, hardware_, transfer, bands, pipeline);
+      add_to_pipeline(program_, hardware_, transfer, channel, bands, pipeline);
       if (transfer.rule != Rule::memory_stall) price.link_rule = transfer.rule;
       moves_tiles = true;
       continue;
     }
     // A swap fills one half while the other is computed, so the compute of the last half hides nothing.
     const Cycles cover = all_compute - (transfer.timing == Timing::swap ? all_compute / (transfer.parts + 1) : 0);
-    const Stall stall = stream_stall(transfer, cover, hardware_, program_.link_per_operand);
+    const Stall stall = stream_stall(transfer, cover, channel, hardware_.clock_hz);
     if (stall.cycles <= longest.cycles) continue;
     longest = stall;
     price.link_rule = transfer.rule;
@@ -104,8 +109,7 @@ void CostModel::add_stalls(const Step& step, const Band& band, double tiles, dou
 
   const double busy = real(checked_round(compute + step.array.start_cycles));
   const double cycles = std::max(link_.cycles(pipeline), busy);
-  LinkTiming instant = link_;
-  instant.latency_cycles = 0;
+  const LinkTiming instant = link_.without_latency();
   add(price.link_stall.cycles, bands * (cycles - busy));
   add(price.link_stall.latency_cycles, bands * (cycles - std::clamp(instant.cycles(pipeline), busy, cycles)));
 }

@@ -72,7 +72,7 @@ TilePipeline TileCounts::pipeline(const Reuse& reuse, const Tiling& tiling) cons
 }
 
 TilingCost::TilingCost(const TiledLayer& layer, const Hardware& hardware)
-    : layer_(layer), hardware_(hardware), rows_(hardware, layer.offset_bytes) {
+    : layer_(layer), hardware_(hardware), channels_(hardware), rows_(hardware, layer.offset_bytes) {
   for (const Operand operand : kOperands) {
     memories_[slot(operand)] = &hardware.outer_memory_for(operand);
     link_share_bytes_[slot(operand)] = layer.supplies[slot(operand)].off_chip * real(link_bits(hardware, operand)) / 8;
@@ -94,7 +94,9 @@ TileCounts TilingCost::counts(const Footprints& tiles) const {
        work.cycles,
        {flow(Operand::inputs, pixel_trips * reduction_trips),
         flow(Operand::weights, g->trips * k->trips * reduction_trips), flow(Operand::outputs, pixel_trips * k->trips)},
-       layer_.array.start_cycles},
+       layer_.array.start_cycles,
+       0,
+       layer_.computed_weights},
       tiles.pass(Operand::outputs) * real(layer_.uses[kOut].bits) / 8};
 }
 
@@ -104,9 +106,10 @@ ByOperand<Requests> TilingCost::add_rows(const Footprints& tiles, TileCounts& co
     TileFlow& flow = counts.once.flows[slot(operand)];
     if (hardware_.dma.rows == DmaRows::tiles || flow.bytes == 0) continue;
     const double share = layer_.supplies[slot(operand)].off_chip;
-    const Requests pass = rows_.pass(tiles, operand, link_bits(hardware_, operand));
+    const Channel& channel = channels_.of(operand, layer_.computed_weights);
+    const Requests pass = rows_.pass(tiles, operand, link_bits(hardware_, operand), channel.burst_bytes);
     all[slot(operand)] = {pass.count * share, pass.wire_bytes * share};
-    flow.cycles_per_byte = dma_cycles(all[slot(operand)], operand == Operand::outputs, hardware_) / flow.bytes;
+    flow.cycles_per_byte = dma_cycles(all[slot(operand)], operand == Operand::outputs, channel, hardware_) / flow.bytes;
   }
   return all;
 }
@@ -122,10 +125,13 @@ ByOperand<Requests> TilingCost::add_misses(const Footprints& tiles, const LoopOr
     Requests& all = requests[i];
     if (all.count == 0) continue;
     const double passes = i == kOut ? 1 : reuse.passes[i];
-    const double lines = passes * std::max(all.count, all.wire_bytes / real(cache.line_bytes));
+    const Channel& channel = channels_.of(kOperands[i], layer_.computed_weights);
+    // The caches stand behind the link alone.
+    const double lines =
+        channel.memory != nullptr ? 0 : passes * std::max(all.count, all.wire_bytes / real(cache.line_bytes));
     all = {all.count * passes, all.wire_bytes * passes, std::min(misses.inner[i], lines),
            std::min(misses.outer[i], lines)};
-    pipeline.flows[i].cycles_per_byte = dma_cycles(all, i == kOut, hardware_) / pipeline.flows[i].bytes;
+    pipeline.flows[i].cycles_per_byte = dma_cycles(all, i == kOut, channel, hardware_) / pipeline.flows[i].bytes;
   }
   return requests;
 }
@@ -151,6 +157,7 @@ Activity TilingCost::activity(const Footprints& tiles, const ArrayWork& work, co
       array_activity(tiles.loops, layer_.uses, array_accesses(tiles.loops, layer_.array, layer_.uses, work));
   add_tile_sizes(tiles, layer_.uses, activity);
   activity.link_bytes = pipeline.link_bytes();
+  activity.computed_weights = layer_.computed_weights;
   if (layer_.supplies[kOut].off_chip == 0) {
     activity.kept_bytes = tiles.pass(Operand::outputs) * layer_.uses[kOut].share * real(hardware_.bits.inputs) / 8;
   }

@@ -22,7 +22,8 @@ struct TiledLayer {
   ArrayLoops array;
   ByOperand<OperandUse> uses;
   ByOperand<Supply> supplies;
-  Bytes offset_bytes = 0;  ///< How far past an aligned address its tensors start off chip.
+  Bytes offset_bytes = 0;         ///< How far past an aligned address its tensors start off chip.
+  bool computed_weights = false;  ///< As in `Channels::of`.
 
   bool weighted() const { return uses[slot(Operand::weights)].share > 0; }
   bool operator==(const TiledLayer&) const = default;
@@ -68,6 +69,7 @@ class TilingCost {
  private:
   const TiledLayer& layer_;
   const Hardware& hardware_;
+  Channels channels_;
   RowSplitter rows_;
   ByOperand<const Memory*> memories_{};
   ByOperand<double> link_share_bytes_{};  ///< For each element that the nest names.

@@ -43,7 +43,7 @@ Json roofline_json(const RooflinePoint& point) {
           {"off_chip_bytes", point.off_chip_bytes},
           {"macs_per_cycle", point.macs_per_cycle},
           {"roof_macs_per_cycle", point.roof_macs_per_cycle},
-          {"bound", point.link_bound ? "link" : "array"}};
+          {"bound", point.bound}};
 }
 
 Json layer_json(const Evaluation& evaluation, LayerId layer, const Amounts& amounts, const RooflinePoint& point) {
@@ -104,7 +104,10 @@ Json caveats_json(const Evaluation& evaluation) {
 
 void add_components(const Evaluation& evaluation, Json& json) {
   for (const Component& part : named_components(evaluation)) {
-    json["components"].push_back({{"name", part.name}, {"energy_pj", part.energy_pj}, {"area_mm2", part.area_mm2}});
+    json["components"].push_back({{"name", part.name},
+                                  {"energy_pj", part.energy_pj},
+                                  {"area_mm2", part.area_mm2},
+                                  {"leakage_mw", 1e3 * part.leakage_watts}});
   }
 }
 

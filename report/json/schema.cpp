@@ -51,6 +51,9 @@ Json hardware_schema() {
 
   Json memory_schema = object_schema(memory_fields(memory));
   memory_schema["type"] = Json::array({"object", "null"});
+  OffChipMemory off_chip;
+  Json off_chip_schema = object_schema(off_chip_fields(off_chip));
+  off_chip_schema["type"] = memory_schema["type"];
   Json rule_schema = object_schema(operator_fields(hardware.operators[0]));
   rule_schema["type"] = Json::array({"object", "boolean"});
   schema["definitions"]["operator"] = rule_schema;
@@ -60,6 +63,8 @@ Json hardware_schema() {
   keys["extends"] = {{"description", "A preset, or the path of a file, to start from."}, {"type", "string"}};
   keys["memories"] = {{"description", "By name; null drops an inherited one."},
                       {"additionalProperties", memory_schema}};
+  keys["off_chip"] = {{"description", "Memories with a channel of their own, by name; null drops an inherited one."},
+                      {"additionalProperties", off_chip_schema}};
   for (const std::string_view kind : op_kind_names()) {
     keys["operators"]["properties"][std::string(kind)]["$ref"] = "#/definitions/operator";
   }

@@ -33,7 +33,7 @@ std::string stalls_text(const Evaluation& evaluation, bool all_layers) {
     if (const RooflinePoint& point = points[layer]; point.macs > 0) {
       row.insert(row.end(), {point.off_chip_bytes > 0 ? fmt::format("{:.1f}", point.macs_per_byte()) : "on chip",
                              fmt::format("{:.1f}", point.macs_per_cycle),
-                             fmt::format("{:.1f}", point.roof_macs_per_cycle), point.link_bound ? "link" : "array"});
+                             fmt::format("{:.1f}", point.roof_macs_per_cycle), printable(point.bound)});
     }
     row.resize(8);
     table.add(std::move(row));

@@ -120,8 +120,7 @@ std::string cores_words(const Site& site) {
 }
 
 /// Of the transfer that wastes the most on bursts that it does not fill.
-std::string burst_words(std::span<const Transfer* const> transfers, const Hardware& hardware) {
-  const Bytes burst = hardware.link.burst_bytes;
+std::string burst_words(std::span<const Transfer* const> transfers, Bytes burst) {
   const auto run_of = [&](const Transfer* t) {
     return t->requests >= 0 && t->row_bytes > 0 ? t->row_bytes : ceil_div(t->bytes, t->parts);
   };
@@ -137,36 +136,53 @@ std::string burst_words(std::span<const Transfer* const> transfers, const Hardwa
                      format_bytes(burst));
 }
 
+/// "1.00 MiB over the link in 8 parts, which takes 1.05 ms at a bandwidth of 1 GB/s".
+std::string traffic_words(std::span<const Transfer* const> transfers, const Channel& channel) {
+  Bytes bytes = 0;
+  std::int64_t parts = 0;
+  for (const Transfer* const transfer : transfers) {
+    bytes = checked_add(bytes, transfer->bytes);
+    parts = checked_add(parts, transfer->parts);
+  }
+  const std::string way = channel.memory != nullptr ? fmt::format("the channel to '{}'", printable(channel.name))
+                                                    : "the " + replace_all(channel.name, "_", " ");
+  const std::string text = fmt::format("{} over {} in {}", format_bytes(bytes), way, counted(parts, "part"));
+  const double rate = channel.load_bytes_per_second;
+  if (rate == 0) return text;
+  return fmt::format("{}, which takes {} at a bandwidth of {}", text,
+                     format_time(checked_round(real(bytes) / rate * 1e9)),
+                     format_quantity(rate, Unit::bytes_per_second));
+}
+
 std::string stall_words(const Site& site) {
   const Program& program = site.evaluation.program;
   const LayerEstimate& layer = site.evaluation.estimate.layers[site.step.layer];
-  std::vector<const Transfer*> transfers;
-  Bytes bytes = 0;
-  std::int64_t parts = 0;
+  const Channels channels(site.hardware);
+  ByOperand<std::vector<const Transfer*>> transfers;  // By `Channel::id`.
   double requests = 0;
   double request_cycles = 0;
   for (const Band& band : program.bands_of(site.step)) {
     for (const Transfer& transfer : program.transfers_of(band)) {
       if (!transfer.crosses_link() || transfer.bytes == 0 || transfer.timing == Timing::untimed) continue;
-      transfers.push_back(&transfer);
-      bytes = checked_add(bytes, transfer.bytes);
-      parts = checked_add(parts, transfer.parts);
+      const Channel& channel = channel_of(transfer, site.step, channels);
+      transfers[channel.id].push_back(&transfer);
       if (transfer.requests < 0) continue;
       requests += program.requests[transfer.requests].count;
-      request_cycles += dma_cycles(program.requests[transfer.requests], transfer.is_store(), site.hardware);
+      request_cycles += dma_cycles(program.requests[transfer.requests], transfer.is_store(), channel, site.hardware);
     }
   }
   const auto time_of = [&](double cycles) { return format_time(checked_round(cycles * 1e9 / site.hardware.clock_hz)); };
+  std::string traffic;
+  std::string bursts;
+  for (const Operand first : kOperands) {
+    if (transfers[slot(first)].empty()) continue;
+    traffic += (traffic.empty() ? "" : ", and ") + traffic_words(transfers[slot(first)], channels[first]);
+    bursts += burst_words(transfers[slot(first)], channels[first].burst_bytes);
+  }
   std::string text = "Nothing crosses the link beside its compute.";
-  if (!transfers.empty()) {
-    text = fmt::format("Its {} move{} {} over the link in {}", counted(site.tile.tiles, "tile"),
-                       site.tile.tiles == 1 ? "s" : "", format_bytes(bytes), counted(parts, "part"));
-    if (const double rate = site.hardware.link.bytes_per_second; rate > 0) {
-      text += fmt::format(", which takes {} at a bandwidth of {}", time_of(real(bytes) / rate * site.hardware.clock_hz),
-                          format_quantity(rate, Unit::bytes_per_second));
-    }
-    text +=
-        fmt::format(", beside {} of compute.{}", time_of(real(layer.compute)), burst_words(transfers, site.hardware));
+  if (!traffic.empty()) {
+    text = fmt::format("Its {} move{} {}, beside {} of compute.{}", counted(site.tile.tiles, "tile"),
+                       site.tile.tiles == 1 ? "s" : "", traffic, time_of(real(layer.compute)), bursts);
   }
   if (requests > 0) {
     text += fmt::format(" Row by row, that is {}, which keep the DMA busy for {}.",

@@ -180,6 +180,12 @@ std::string format_energy(double picojoules) {
   return fmt::format("{:.3g} {}", picojoules, kNames[unit]);
 }
 
+std::string format_power(double watts) {
+  if (watts == 0) return "-";
+  if (watts >= 0.9995) return fmt::format("{:.2f} W", watts);
+  return watts >= 0.9995e-3 ? fmt::format("{:.3g} mW", watts * 1e3) : fmt::format("{:.3g} uW", watts * 1e6);
+}
+
 std::string format_area(double square_millimetres) {
   return square_millimetres == 0 ? "-" : fmt::format("{:.2f} mm2", square_millimetres);
 }

@@ -31,6 +31,7 @@ std::string signed_text(std::int64_t value, std::string (*format)(std::int64_t))
 /// These two give "-" for 0, which stands for a figure that the hardware does not model.
 std::string format_energy(double picojoules);
 std::string format_area(double square_millimetres);
+std::string format_power(double watts);
 /// "42.0%".
 std::string format_share(double share);
 

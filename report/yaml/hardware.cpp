@@ -37,6 +37,11 @@ std::vector<Entry> entries_of(Hardware& hardware) {
       entries.push_back(entry_of("memories." + memory.name + '.', field, &memory == hardware.memories.data()));
     }
   }
+  for (OffChipMemory& memory : hardware.off_chip) {
+    for (const Field& field : off_chip_fields(memory)) {
+      entries.push_back(entry_of("off_chip." + memory.name + '.', field, &memory == hardware.off_chip.data()));
+    }
+  }
   return entries;
 }
 

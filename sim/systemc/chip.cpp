@@ -1,6 +1,6 @@
 #include "sim/systemc/chip.hpp"
 
-#include "program/cost/link.hpp"
+#include "configs/channels.hpp"
 #include "sim/systemc/units.hpp"
 #include "support/error.hpp"
 
@@ -11,12 +11,19 @@ class Chip final : public sc_core::sc_module {
  public:
   Chip(const sc_core::sc_module_name& name, const Hardware& hardware, bool link_per_operand, Sequencer& sequencer)
       : sc_module(name) {
-    const Cycles latency = checked_round(hardware.link.latency_seconds * hardware.clock_hz);
-    const ByOperand<Wire*> wires = add_wires(hardware, link_per_operand, *add<Dram>("dram", latency));
+    const Channels channels(hardware, link_per_operand);
+    ByOperand<Cycles> latencies{};
+    ByOperand<Wire*> wires{};
+    for (const Operand operand : kOperands) {
+      const Channel& channel = channels[operand];
+      const std::size_t i = slot(operand);
+      latencies[i] = checked_round(channel.latency_seconds * hardware.clock_hz);
+      wires[i] = channel.id == i ? add_wire(channel, latencies[i], hardware.clock_hz) : wires[channel.id];
+    }
     const ByOperand<Sram*> srams = add_srams(hardware);
     for (const int channel : {0, 1}) {
-      add<DmaChannel>("load", sequencer, Phase::load, channel, srams, wires, latency);
-      add<DmaChannel>("store", sequencer, Phase::store, channel, srams, wires, latency);
+      add<DmaChannel>("load", sequencer, Phase::load, channel, srams, wires, latencies);
+      add<DmaChannel>("store", sequencer, Phase::store, channel, srams, wires, latencies);
     }
     add<Cores>("tiles", sequencer, srams);
   }
@@ -28,18 +35,10 @@ class Chip final : public sc_core::sc_module {
     return static_cast<Module*>(modules_.emplace_back(std::move(module)).get());
   }
 
-  ByOperand<Wire*> add_wires(const Hardware& hardware, bool link_per_operand, Dram& dram) {
-    ByOperand<Wire*> wires{};
-    for (const Operand operand : kOperands) {
-      const auto rate = [&](bool store) {
-        return link_bytes_per_second(hardware, operand, store, link_per_operand) / hardware.clock_hz;
-      };
-      const bool own = link_per_operand || operand == kOperands.front();
-      wires[slot(operand)] =
-          own ? add<Wire>("link", dram, Wire::Rates{rate(false), rate(true), hardware.link.burst_bytes})
-              : wires.front();
-    }
-    return wires;
+  Wire* add_wire(const Channel& channel, Cycles latency, double clock_hz) {
+    const Wire::Rates rates{channel.load_bytes_per_second / clock_hz, channel.store_bytes_per_second / clock_hz,
+                            channel.burst_bytes};
+    return add<Wire>("link", *add<Dram>("dram", latency), rates);
   }
 
   ByOperand<Sram*> add_srams(const Hardware& hardware) {

@@ -55,28 +55,33 @@ Cycles PipelineUnit::run_beat() {
 }
 
 DmaChannel::DmaChannel(const sc_core::sc_module_name& name, Sequencer& sequencer, Phase phase, int channel,
-                       const ByOperand<Sram*>& srams, const ByOperand<Wire*>& wires, Cycles latency)
+                       const ByOperand<Sram*>& srams, const ByOperand<Wire*>& wires, const ByOperand<Cycles>& latencies)
     : PipelineUnit(name, sequencer, phase, srams),
       wires_(wires),
       ports_{Port(*wires[0]), Port(*wires[1]), Port(*wires[2])},
       channel_(channel),
-      latency_(latency) {}
+      latencies_(latencies) {}
 
 PipelineUnit::Demand DmaChannel::begin(const Work& work, PhaseTimes& times) {
   const bool loads = phase() == Phase::load;
   Demand demand{.sram_bytes = {0, 0, work.store_bytes}};
   if (loads) demand.sram_bytes = work.load_bytes;
   Cycles end = times.start;
+  Cycles lead = 0;
   for (std::size_t operand = 0; operand < wires_.size(); ++operand) {
     const tlm::tlm_command command = loads ? tlm::TLM_READ_COMMAND : tlm::TLM_WRITE_COMMAND;
     if (demand.sram_bytes[operand] == 0) continue;
-    const Cycles idle = times.start + latency_ - wires_[operand]->free_at();
-    times.latency = std::max(times.latency, std::min(idle, latency_));
-    end = std::max(end, ports_[operand].access(command, demand.sram_bytes[operand], times.start));
+    const std::size_t wire = operand == slot(Operand::weights) ? slot(work.weights_with) : operand;
+    const Cycles latency = latencies_[wire];
+    lead = std::max(lead, latency);
+    times.latency = std::max(times.latency, std::min(times.start + latency - wires_[wire]->free_at(), latency));
+    Cycles crossed = ports_[wire].access(command, demand.sram_bytes[operand], times.start);
+    const Cycles more = loads ? work.load_cycles[operand] : work.store_cycles;
+    if (more > 0) crossed = wires_[wire]->hold(crossed, more);
+    end = std::max(end, crossed);
   }
-  if (const Cycles more = loads ? work.load_cycles : work.store_cycles; more > 0) end = wires_[0]->hold(end, more);
   times.channel = channel_;
-  demand.lead = std::min(latency_, end - times.start);
+  demand.lead = std::min(lead, end - times.start);
   demand.length = end - times.start - demand.lead;
   return demand;
 }

@@ -41,7 +41,7 @@ class PipelineUnit : public sc_core::sc_module {
 class DmaChannel final : public PipelineUnit {
  public:
   DmaChannel(const sc_core::sc_module_name& name, Sequencer& sequencer, Phase phase, int channel,
-             const ByOperand<Sram*>& srams, const ByOperand<Wire*>& wires, Cycles latency);
+             const ByOperand<Sram*>& srams, const ByOperand<Wire*>& wires, const ByOperand<Cycles>& latencies);
 
  private:
   Demand begin(const Work& work, PhaseTimes& times) override;
@@ -49,7 +49,7 @@ class DmaChannel final : public PipelineUnit {
   ByOperand<Wire*> wires_;
   ByOperand<Port> ports_;
   int channel_;
-  Cycles latency_;
+  ByOperand<Cycles> latencies_;
 };
 
 /// The cores' arrays, which run in step.

@@ -95,6 +95,11 @@ void add_hardware(Hardware hardware, Hash& hash) {
     hash.add(memory.name);
     add_fields(memory_fields(memory), split(kFirstMemoryKeys, " "), memory_fields(plain_memory), hash);
   }
+  OffChipMemory plain_off_chip;
+  for (OffChipMemory& memory : hardware.off_chip) {
+    hash.add(memory.name);
+    add_fields(off_chip_fields(memory), {}, off_chip_fields(plain_off_chip), hash);
+  }
   OperatorRule plain_rule;
   const std::vector<Field> rule_defaults = operator_fields(plain_rule);
   const std::vector<std::string_view> rule_keys = split(kFirstOperatorKeys, " ");

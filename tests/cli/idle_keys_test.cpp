@@ -11,9 +11,9 @@ using testing::HasSubstr;
 
 TEST(IdleKeys, ASweptValueWarnsOnce) {
   const test::Outcome outcome = test::ledge({"sweep", "small_cnn", "-c", "gemmini", "--set", "array.rows=8,16", "--set",
-                                             "link.weight_bandwidth=0,1GB/s,2GB/s", "--width", "64:65"});
+                                             "technology.bank_area=0,1mm2,2mm2", "--width", "64:65"});
   EXPECT_EQ(outcome.status, 0);
-  EXPECT_THAT(outcome.err, HasSubstr("link.weight_bandwidth has no effect"));
+  EXPECT_THAT(outcome.err, HasSubstr("technology.bank_area has no effect"));
   EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1);
 }
 

@@ -100,7 +100,8 @@ Texts other_values(const Field& field) {
                 "1 MB/s",
                 "1 ms",
                 "1 mm2",
-                "1 pJ"};
+                "1 pJ",
+                "1 W"};
   }
   std::erase(values, value);
   return values;
@@ -123,6 +124,9 @@ memories:
 memories: {scratchpad: {size: 16 KiB}, accumulator: {size: 8 KiB}}
 system_cache: {size: 4 KiB, outer_size: 16 KiB})",
     "extends: systolic-32x32\narray: {dataflow: output_stationary}\nmemories: {accumulator: {size: 32 KiB}}",
+    R"(extends: systolic-32x32
+memories: {accumulator: {size: 32 KiB}}
+off_chip: {flash: {holds: weights, bandwidth: 1 GB/s}, sram: {holds: outputs}})",
 };
 
 class EveryKey : public testing::TestWithParam<std::tuple<std::size_t, std::string_view>> {
@@ -200,6 +204,7 @@ TEST_P(EveryKey, MovesAFigureOrIsWarnedOf) {
   Hardware tables = base_;
   walk("", hardware_fields(tables));
   for (Memory& memory : tables.memories) walk("memories." + memory.name + '.', memory_fields(memory));
+  for (OffChipMemory& memory : tables.off_chip) walk("off_chip." + memory.name + '.', off_chip_fields(memory));
   // One operator that the accelerator runs, and one that it does not.
   for (const std::string_view name : {"RESIZE_BILINEAR", "FLOOR"}) {
     const auto kind = static_cast<std::size_t>(choose_name("operator", name, op_kind_names()));

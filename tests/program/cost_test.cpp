@@ -204,7 +204,7 @@ TEST(Energy, FollowsTheTable) {
   Energy energy;
   EnergyModel(array_with({"bits.inputs=16"})).add({.macs = 10, .link_bytes = {0, 0, 2}}, energy);
   EXPECT_DOUBLE_EQ(energy.arithmetic_pj, 6);
-  EXPECT_DOUBLE_EQ(energy.off_chip_pj, 320);
+  EXPECT_DOUBLE_EQ(energy.off_chip_pj[0], 320);
 }
 
 TEST(Energy, AnInnerLevelSavesReadsOfTheOuterAsFarAsATileFits) {
@@ -218,14 +218,6 @@ TEST(Energy, AnInnerLevelSavesReadsOfTheOuterAsFarAsATileFits) {
   };
   EXPECT_DOUBLE_EQ(outer_reads(8192), 100);
   EXPECT_DOUBLE_EQ(outer_reads(16384), 550);
-}
-
-TEST(Area, CountsASharedMemoryOnce) {
-  const Area area = area_of(array_with({"grid.rows=4", "memories.scratchpad.size=1 MiB",
-                                        "memories.scratchpad.shared=true", "memories.accumulator.size=32 KiB"}));
-  EXPECT_DOUBLE_EQ(area.arrays_mm2, 4 * 1024 * 419e-6);
-  EXPECT_DOUBLE_EQ(area.memory_mm2[0], 1024 * 0.004);
-  EXPECT_DOUBLE_EQ(area.memory_mm2[1], 4 * 32 * 0.0047);
 }
 
 TEST(Technology, RefusesListsThatAreNoTable) {

@@ -92,8 +92,8 @@ TEST(RealArray, RequestsAreAlignedBlocksOfTheRealLayout) {
 TEST(RealArray, RequestsInFlightShareTheirLatency) {
   const Hardware hardware =
       small_array({"link.latency=160 ns", "link.bandwidth=16 GB/s", "dma.in_flight=16", "dma.store_cycles=12"});
-  EXPECT_DOUBLE_EQ(dma_cycles({100, 1600}, false, hardware), 100 * 10);
-  EXPECT_DOUBLE_EQ(dma_cycles({100, 1600}, true, hardware), 100 * (1 + 12));
+  EXPECT_DOUBLE_EQ(dma_cycles({100, 1600}, false, Channels(hardware)[Operand::inputs], hardware), 100 * 10);
+  EXPECT_DOUBLE_EQ(dma_cycles({100, 1600}, true, Channels(hardware)[Operand::outputs], hardware), 100 * (1 + 12));
 }
 
 TEST(RealArray, ACacheHoldsLessOfRowsWhosePitchIsAPowerOfTwo) {
