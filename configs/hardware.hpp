@@ -153,6 +153,7 @@ struct Hardware {
   Issue issue;
   Dma dma;
   SystemCache system_cache;
+  SparseWeights sparsity;
   Host host;
   Technology technology;
   SplitRules split;

@@ -10,6 +10,7 @@
 #include "support/ids.hpp"
 #include "support/op_kind.hpp"
 #include "support/shape.hpp"
+#include "support/sparsity.hpp"
 #include "support/units.hpp"
 
 namespace ledge {
@@ -89,7 +90,8 @@ struct Attributes {
   bool global = false;  ///< The window is the whole map.
   double row_scale = 0;
   double column_scale = 0;
-  TensorId like = kNoTensor;  ///< A resize takes this tensor's rows and columns.
+  TensorId like = kNoTensor;         ///< A resize takes this tensor's rows and columns.
+  std::optional<Sparsity> sparsity;  ///< Of a product's weights, if the model says.
 };
 
 struct ShapeContext;

@@ -60,6 +60,8 @@ struct Step {
   std::int32_t repeats =
       1;  ///< How often it runs in an inference. Its bytes, bands and transfers are those of one run.
   std::uint8_t weight_bits = 8;  ///< Of an element of a product's constant factor.
+  Sparsity sparsity;             ///< The pattern in which that factor is stored and run.
+  double weight_share = 1;       ///< Its bits, with their metadata, for each that it would have if dense.
   Mask mask;                     ///< On the two products of an attention, and on the steps between.
   /// Constants that need no buffer, since they go straight into the tile of outputs: a bias, which comes with the
   /// weights, or a constant operand, which comes with the inputs. In elements of that operand for each that loops name.

@@ -26,6 +26,8 @@ std::string_view to_string(Rule rule) {
     case Rule::after_host_operator: return "after_host_operator";
     case Rule::user_cut: return "user_cut";
     case Rule::weights: return "weights";
+    case Rule::sparse_weights: return "sparse_weights";
+    case Rule::unused_sparsity: return "unused_sparsity";
     case Rule::constant_operand: return "constant_operand";
     case Rule::lookup_table: return "lookup_table";
     case Rule::relayout_matrix: return "relayout_matrix";

@@ -36,6 +36,8 @@ enum class Rule : std::uint8_t {
 
   // Lowering and parameters.
   weights,
+  sparse_weights,   ///< The N (needed) and M (available) of the pattern in which they are stored and run.
+  unused_sparsity,  ///< The same of the model's pattern, which the array cannot use.
   constant_operand,
   lookup_table,
   relayout_matrix,  ///< Bytes: needed by the matrix, and (available) by one block of it if it is split.

@@ -60,6 +60,11 @@ constexpr auto kRules = std::to_array<RuleWords>({
      "does not return from the host."},
     {Rule::user_cut, "past the cut", "It lies past a tensor named in --cut."},
     {Rule::weights, "weights", "The weights of this {op}, padded to the hardware's widths."},
+    {Rule::sparse_weights, "sparse weights",
+     "This {op} stores and multiplies {count} of each {limit} weights, with the metadata that places them."},
+    {Rule::unused_sparsity, "unused sparsity",
+     "The weights of this {op} are {count}:{limit} sparse, and run as dense: it is on no array whose "
+     "sparsity.patterns hold that."},
     {Rule::constant_operand, "constant operand", "The constant operand of this {op}."},
     {Rule::lookup_table, "lookup table", "A table that the compiler adds for this {op}."},
     {Rule::relayout_matrix,
