@@ -17,10 +17,6 @@ std::string fix_json(const Fix& fix);
 std::string cache_orders_text(std::span<const CacheOrder> orders, const Request& request);
 std::string cache_orders_json(std::span<const CacheOrder> orders, const Request& request);
 
-/// One item for each remedy that the blockers have, costliest first, then the operators that follow them. Empty if
-/// there are none.
-std::string blocker_items(const Diagnosis& diagnosis, const Evaluation& evaluation);
-
 // The words that the text and the JSON share.
 std::string_view to_string(NoteKind kind);
 std::string_view axis_name(AxisKind axis);

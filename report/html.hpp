@@ -2,7 +2,7 @@
 
 #include "analysis/comparison.hpp"
 
-// Reports as one page that opens offline. The scripts in report/html/assets draw what these functions put in it.
+// Reports as one page that opens offline. The views in web/views draw the data that these functions put in it.
 namespace ledge {
 
 std::string estimate_html(const Evaluation& evaluation);

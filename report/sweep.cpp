@@ -37,6 +37,8 @@ SweepReport::~SweepReport() = default;
 
 bool SweepReport::lists_cliffs() const { return parts_->json || parts_->page; }
 
+bool SweepReport::wants_shares() const { return parts_->page && parts_->page->wants_shares(); }
+
 void SweepReport::add(std::span<const Row> rows) {
   Parts& parts = *parts_;
   parts.start();

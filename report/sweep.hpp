@@ -26,6 +26,8 @@ class SweepReport {
 
   /// Whether the result must have `all_cliffs`.
   bool lists_cliffs() const;
+  /// Whether the rows should have their `shares`.
+  bool wants_shares() const;
   void add(std::span<const Row> rows);
 
   std::vector<PlacedCliff> cliffs_to_explain(const SweepResult& result) const;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "analysis/profile.hpp"
 #include "sweeps/cliffs/cliff.hpp"
 #include "sweeps/space/space.hpp"
 
@@ -20,6 +21,8 @@ struct RowFigures {
 /// The result of one point of a sweep.
 struct Row : RowFigures {
   std::string error;  ///< Why the point cannot work, if it cannot.
+  /// Only if they were asked for, and the row is fresh from the analytic engine. Layers are those of `Model::graph`.
+  std::vector<RuleShare> shares;
 
   bool works() const { return error.empty(); }
 };

@@ -37,8 +37,10 @@ foreach(suite shapes onnx files onnx_operators scalesim coral verdicts latency g
   set_tests_properties(score.${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-add_test(NAME report.pages COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/pages.py $<TARGET_FILE:ledge>)
-set_tests_properties(report.pages PROPERTIES SKIP_RETURN_CODE 77)
+foreach(name estimate sweep)
+  add_test(NAME pages.${name} COMMAND ${LEDGE_NODE} ${PROJECT_SOURCE_DIR}/web/tests/run.mjs report-${name}.test.mjs)
+  set_tests_properties(pages.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT LEDGE=$<TARGET_FILE:ledge>)
+endforeach()
 
 if(LEDGE_PYTHON)
   foreach(name module typed commands packages schemas)

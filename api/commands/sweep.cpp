@@ -37,7 +37,8 @@ Outcome perform(SweepTask task, Session& session) {
   const SweepResult result = run_sweep(sweep, {.cancelled = session.cancelled,
                                                .progress = session.progress,
                                                .rows = [&report](std::span<const Row> rows) { report.add(rows); },
-                                               .keep_cliffs = report.lists_cliffs()});
+                                               .keep_cliffs = report.lists_cliffs(),
+                                               .keep_shares = report.wants_shares()});
 
   // A cancelled sweep still finishes every report, with the points that it has.
   for (const PlacedCliff& cliff : report.cliffs_to_explain(result)) report.add(cliff, explain(sweep.space, cliff));

@@ -1,108 +1,189 @@
 #include "report/estimate.hpp"
+
+#include <algorithm>
+
 #include "analysis/profile.hpp"
-#include "models/caveats.hpp"
-#include "report/explanation.hpp"
 #include "report/html.hpp"
 #include "report/html/page.hpp"
 #include "report/words/names.hpp"
+#include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
+#include "sim/roofline.hpp"
 
 namespace ledge {
 namespace {
 
-double seconds(Nanoseconds time) { return static_cast<double>(time) / 1e9; }
-
-Json layers_block(std::string_view title, const Evaluation& evaluation) {
-  Json block = table_block(title,
-                           {{"#", "count"},
-                            {"layer", "text"},
-                            {"operator", "text"},
-                            {"output", "text"},
-                            {"runs on", "text"},
-                            {"cached", "bytes"},
-                            {"streamed", "bytes"},
-                            {"instructions", "bytes"},
-                            {"spill", "bytes"},
-                            {"cycles", "count"},
-                            {"time", "seconds"}},
-                           10);
-  const std::vector<Amounts> amounts = amounts_by_layer(evaluation);
-  for (LayerId layer = 0; layer < std::ssize(amounts); ++layer) {
-    const Operator& op = evaluation.graph().operators[layer];
-    const Placement& placement = evaluation.program.placements[layer];
-    const LayerEstimate& estimate = evaluation.estimate.layers[layer];
-    const Amounts& own = amounts[layer];
-    block["rows"].push_back(
-        Json::array({layer, brief_name(op), op_name(op),
-                     op.outputs.empty() ? "" : to_string(evaluation.sized.file_shape(op.outputs[0])),
-                     placement.side == Side::host ? fmt::format("host: {}", label(placement.reason)) : "chip",
-                     own[Account::cached_parameters], own[Account::streamed_parameters], own[Account::instructions],
-                     own[Account::spill], estimate.cycles(), seconds(estimate.latency)}));
-  }
-  return block;
+Json costs_data(const LayerTime& time, const Amounts& amounts) {
+  Json data;
+  data["compute"] = time.compute;
+  data["link"] = time.link;
+  data["host"] = time.host;
+  data["cycles"] = amounts[Account::cycles];
+  data["cached"] = amounts[Account::cached_parameters];
+  data["streamed"] = amounts[Account::streamed_parameters];
+  data["instructions"] = amounts[Account::instructions];
+  data["spill"] = amounts[Account::spill];
+  return data;
 }
 
-void add_activations_block(std::string_view title, const Evaluation& evaluation, Json& blocks) {
-  const Program& program = evaluation.program;
-  if (program.activation_peak_per_core == 0 || program.activation_bytes_per_core.empty()) return;
-  Json& block = blocks.emplace_back();
-  block["kind"] = "activations";
-  block["title"] = title;
-  block["bytes"] = program.activation_bytes_per_core;
-  block["capacity"] = evaluation.hardware->memory_for(Operand::inputs).size_bytes;
-  for (const Step& step : program.steps) {
-    block["layers"].push_back(layer_label(evaluation.graph(), step.layer));
-    block["seconds"].push_back(seconds(evaluation.estimate.layers[step.layer].latency));
+std::string_view bound_name(const LayerTime& time, const LayerEstimate& estimate, const RooflinePoint& point) {
+  if (time.host > time.compute + time.link) return "host";
+  if (point.link_bound || time.link > time.compute) return "transfers";
+  return estimate.stalls[static_cast<std::size_t>(StallCause::bank_conflict)] > estimate.compute ? "memory" : "compute";
+}
+
+/// For each layer, those that make the tensors which it reads at run time.
+std::vector<std::vector<LayerId>> layers_read(const SizedGraph& sized) {
+  const Graph& graph = *sized.graph;
+  std::vector<LayerId> makers(graph.tensors.size(), kWholeModel);
+  std::vector<std::vector<LayerId>> reads(graph.operators.size());
+  for (LayerId layer = 0; layer < std::ssize(reads); ++layer) {
+    for (const TensorId input : graph.operators[layer].inputs) {
+      if (input != kNoTensor && makers[input] != kWholeModel) reads[layer].push_back(makers[input]);
+    }
+    for (const TensorId output : graph.operators[layer].outputs) {
+      const TensorRole role = sized.roles[output];
+      if (role != TensorRole::constant && role != TensorRole::folded) makers[output] = layer;
+    }
   }
+  return reads;
+}
+
+void add_layers(const Evaluation& evaluation, Json& data) {
+  const Program& program = evaluation.program;
+  const std::vector<Amounts> amounts = amounts_by_layer(evaluation);
+  const std::vector<LayerTime> times = times_by_layer(evaluation);
+  const std::vector<RooflinePoint> points = roofline(program, *evaluation.hardware, evaluation.estimate);
+  const std::vector<std::vector<LayerId>> reads = layers_read(evaluation.sized);
+  std::vector<bool> runs(amounts.size());
+  for (const Step& step : program.steps) runs[step.layer] = true;
+
+  Amounts rest = evaluation.summary().amounts;
+  Json layers = Json::array();
+  for (std::size_t i = 0; i < amounts.size(); ++i) {
+    const Operator& op = evaluation.graph().operators[i];
+    const bool on_host = program.placements[i].side == Side::host;
+    const LayerEstimate& estimate = evaluation.estimate.layers[i];
+    Json& layer = layers.emplace_back(costs_data(times[i], amounts[i]));
+    layer["name"] = brief_name(op);
+    if (!op.short_name.empty()) layer["fullName"] = op.name;
+    layer["op"] = op_name(op);
+    if (op.repeats > 1) layer["repeats"] = op.repeats;
+    layer["shape"] = op.outputs.empty() ? "" : to_string(evaluation.sized.file_shape(op.outputs[0]));
+    layer["place"] = on_host ? "host" : runs[i] ? "chip" : "folded";
+    if (estimate.latency > 0) layer["bound"] = bound_name(times[i], estimate, points[i]);
+    if (on_host || estimate.latency > 0)
+      layer["cause"] = label(on_host ? program.placements[i].reason : times[i].costliest);
+    layer["reads"] = reads[i];
+    for (std::size_t account = 0; account < kAccountCount; ++account)
+      rest.values[account] -= amounts[i].values[account];
+  }
+  data["layers"] = std::move(layers);
+  data["wholeModel"] = costs_data({.link = rest[Account::latency_ns]}, rest);
+}
+
+void add_schedule(const Program& program, Json& data) {
+  Json steps = Json::array();
+  for (const Step& step : program.steps) steps.push_back(step.layer);
+  Json stages = Json::array();
+  for (const Stage& stage : program.stages) {
+    if (stage.steps.count < 2 && stage.bands < 2) continue;
+    stages.push_back(
+        {{"first", stage.steps.first}, {"last", stage.steps.first + stage.steps.count - 1}, {"bands", stage.bands}});
+  }
+  data["steps"] = std::move(steps);
+  data["stages"] = std::move(stages);
+}
+
+Json time_data(const Evaluation& evaluation) {
+  const Estimate& estimate = evaluation.estimate;
+  const LatencyBand band = latency_band(evaluation);
+  return {{"steady", estimate.steady_latency()},
+          {"first", estimate.first_latency},
+          {"low", band.low},
+          {"high", band.high},
+          {"compute", estimate.compute_time},
+          {"link", estimate.link_time},
+          {"host", estimate.host_time}};
+}
+
+Json figures_data(const Evaluation& evaluation) {
+  Json figures = Json::array();
+  for (const PageFigure& figure : page_figures(evaluation)) {
+    if (figure.value != 0) figures.push_back({{"name", figure.name}, {"unit", figure.unit}, {"value", figure.value}});
+  }
+  return figures;
+}
+
+Json causes_data(const Evaluation& evaluation) {
+  Json causes = Json::array();
+  for (const RuleShare& share : shares_by_rule(evaluation)) {
+    const std::string where = share.layer == kWholeModel ? "" : operator_and_layer(evaluation.graph(), share.layer);
+    causes.push_back({{"rule", label(share.rule)}, {"where", where}, {"time", share.time}, {"file", share.file_bytes}});
+  }
+  return causes;
+}
+
+Json remarks_data(const Evaluation& evaluation) {
+  Json lists = Json::array();
+  const auto add = [&](std::string_view title, const Remarks& remarks) {
+    if (!remarks.empty()) lists.push_back({{"title", title}, {"items", remarks}});
+  };
+  add("Left on the host", blocker_remarks(diagnose(evaluation), evaluation));
+  add("What costs extra", cost_remarks(evaluation));
+  add("Assumed", assumption_remarks(evaluation));
+  return lists;
 }
 
 }  // namespace
 
-std::string estimate_html(const Evaluation& evaluation) {
-  const std::string text = estimate_text(evaluation);
-  Json blocks = Json::array({text_block("Summary", text.substr(text.find("\n\n") + 2))});
-  add_activations_block("Activation memory over time, in the fullest tile", evaluation, blocks);
-  blocks.push_back(layers_block("Layers", evaluation));
-  return render_page(evaluation_title(evaluation), {}, std::move(blocks));
+std::vector<PageFigure> page_figures(const Evaluation& evaluation) {
+  const Summary summary = evaluation.summary();
+  const bool has_file = evaluation.program.has_file();
+  const bool keeps = has_file || evaluation.hardware->keep_parameters;
+  const auto only = [](bool applies, auto value) { return applies ? static_cast<double>(value) : 0.0; };
+  const Amounts& amounts = summary.amounts;
+  return {{"Compiled file", "bytes", only(has_file, amounts.compiled_file())},
+          {"Weights cached", "bytes", only(keeps, amounts[Account::cached_parameters])},
+          {"Weights streamed", "bytes", only(keeps, amounts[Account::streamed_parameters])},
+          {"Instructions", "bytes", only(has_file, amounts[Account::instructions])},
+          {"Activations spilled", "bytes", only(true, amounts[Account::spill])},
+          {"Operators on the host", "count", only(true, summary.host_operators)},
+          {"Off-chip traffic", "bytes", only(!has_file, summary.off_chip_bytes)},
+          {"Energy", "picojoules", only(!has_file, summary.energy_pj)},
+          {"Area", "square_millimetres", only(!has_file, summary.area_mm2)},
+          {"Array utilisation", "share", summary.utilisation},
+          {"Multiply-accumulates", "count", only(true, summary.macs)},
+          {"Cycles", "count", only(true, amounts[Account::cycles])}};
 }
 
-std::string comparison_html(const Comparison& comparison) {
-  Json totals = table_block("Side by side",
-                            {{"model", "text"},
-                             {"config", "text"},
-                             {"latency", "seconds"},
-                             {"energy", "picojoules"},
-                             {"area", "square_millimetres"},
-                             {"utilisation", "share"},
-                             {"streamed", "bytes"},
-                             {"spill", "bytes"},
-                             {"on host", "count"}},
-                            2);
-  Json blocks = Json::array();
-  std::vector<std::string> notes;
-  for (const ComparedPoint& point : comparison.points) {
-    const std::string name = fmt::format("{} on {}", point.model, point.variant);
-    if (!point.result) {
-      notes.push_back(fmt::format("{} cannot work: {}", name, point.error));
-      continue;
-    }
-    const Evaluation& evaluation = point.result->evaluation;
-    for (const CaveatNote& note : caveat_notes(evaluation.sized)) notes.push_back(name + ": " + note.message);
-    const Summary s = evaluation.summary();
-    totals["rows"].push_back(Json::array(
-        {point.model, point.variant, seconds(s.amounts[Account::latency_ns]), s.energy_pj, s.area_mm2, s.utilisation,
-         s.amounts[Account::streamed_parameters], s.amounts[Account::spill], s.host_operators}));
-    Json parts = Json::array();
-    if (point.difference)
-      parts.push_back(
-          text_block("Against the baseline", explanation_text(*point.difference) + '\n' + part_changes_text(point)));
-    add_activations_block("Activation memory over time, in the fullest tile", evaluation, parts);
-    parts.push_back(layers_block("Layers", evaluation));
-    blocks.push_back(
-        {{"kind", "fold"}, {"title", point.difference ? name : name + " (baseline)"}, {"blocks", std::move(parts)}});
-  }
-  blocks.insert(blocks.begin(), std::move(totals));
-  return render_page("Comparison", notes, std::move(blocks));
+Json parts_data(std::span<const Component> parts) {
+  Json list = Json::array();
+  for (const Component& part : parts)
+    list.push_back({{"name", part.name}, {"energy", part.energy_pj}, {"area", part.area_mm2}});
+  return list;
 }
+
+Json estimate_data(const Evaluation& evaluation) {
+  const bool vendor = evaluation.hardware->has_vendor_compiler();
+  Json data;
+  data["kind"] = "estimate";
+  data["title"] = evaluation_title(evaluation);
+  data["hardware"] = evaluation.hardware->name;
+  data["compiles"] = vendor ? Json(to_string(evaluation.program.verdict.compiles)) : Json();
+  data["doubts"] = doubt_remarks(evaluation);
+  data["caveats"] = caveat_remarks(evaluation);
+  data["time"] = time_data(evaluation);
+  data["figures"] = figures_data(evaluation);
+  data["causes"] = causes_data(evaluation);
+  data["remarks"] = remarks_data(evaluation);
+  data["parts"] = vendor ? Json::array() : parts_data(named_components(evaluation));
+  add_schedule(evaluation.program, data);
+  data["memories"] = memories_data(evaluation);
+  add_layers(evaluation, data);
+  return data;
+}
+
+std::string estimate_html(const Evaluation& evaluation) { return render_page(page_text(estimate_data(evaluation))); }
 
 }  // namespace ledge

@@ -1,18 +1,32 @@
 #pragma once
 
+#include "analysis/components.hpp"
 #include "report/json/document.hpp"
 
+// A page's data is private to it. web/views/data.ts gives its types, and says what each key means.
 namespace ledge {
 
-/// The whole HTML file. Each of `blocks` has a `kind` that report/html/assets/main.js can draw. `columns` is JSON that
-/// holds only numbers, and is too long to build as a `Json`.
-std::string render_page(std::string_view title, const std::vector<std::string>& notes, Json blocks,
-                        std::string_view columns = "[]");
+/// On one line. Bytes that are not UTF-8 are replaced.
+std::string page_text(const Json& data);
 
-/// A table that sorts. Each column is a title and a unit: "text", "count", "bytes", "seconds", "picojoules",
-/// "square_millimetres" or "share". `bar` is the column that is also drawn as bars.
-Json table_block(std::string_view title, std::initializer_list<std::array<std::string_view, 2>> columns, int bar = -1);
+/// The whole HTML file around `data`, which is JSON.
+std::string render_page(std::string_view data);
 
-Json text_block(std::string_view title, std::string_view text);
+Json estimate_data(const Evaluation& evaluation);
+/// The buffers of each memory that has any.
+Json memories_data(const Evaluation& evaluation);
+Json explanation_data(const Explanation& explanation);
+
+Json parts_data(std::span<const Component> parts);
+
+/// One of the totals of a point, as a page lists them beside its latency.
+struct PageFigure {
+  std::string_view name;
+  std::string_view unit;
+  double value = 0;
+};
+
+/// The same names for every point; a figure that means nothing on its hardware is 0.
+std::vector<PageFigure> page_figures(const Evaluation& evaluation);
 
 }  // namespace ledge

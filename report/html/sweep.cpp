@@ -1,20 +1,28 @@
 #include "report/html/sweep.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <map>
 
+#include <fmt/compile.h>
+
 #include "models/caveats.hpp"
-#include "report/explanation.hpp"
 #include "report/html/page.hpp"
+#include "report/words/causes.hpp"
+#include "report/words/rule_table.hpp"
 #include "report/words/sweep.hpp"
 
 namespace ledge {
 namespace {
 
 constexpr std::size_t kMostExplainedCliffs = 100;  // Each is evaluated again, and adds a few KiB.
+constexpr int kExplainedOfFinding = 6;
+constexpr std::int64_t kMostPointsWithShares = 50'000;  // Each adds about 150 bytes.
+constexpr std::size_t kMostErrors = 1000;
 
-constexpr std::array<std::string_view, 7> kUnitNames{"count",   "bytes",      "bytes_per_second",  "hertz",
-                                                     "seconds", "picojoules", "square_millimetres"};
+constexpr std::array<std::string_view, 8> kUnitNames{"count",   "bytes",      "bytes_per_second",   "hertz",
+                                                     "seconds", "picojoules", "square_millimetres", "watts"};
 
 std::vector<Quantity> page_quantities(const Sweep& sweep) {
   std::vector<Quantity> quantities;
@@ -34,6 +42,7 @@ std::vector<Quantity> page_quantities(const Sweep& sweep) {
     if (!metric.has(kOffPage)) add({metric.name});
   }
   for (const Goal& goal : sweep.criteria.goals) add({goal.quantity.name()});
+  for (const Constraint& constraint : sweep.criteria.constraints) add({constraint.quantity.name()});
   return quantities;
 }
 
@@ -42,45 +51,108 @@ std::string_view unit_name(const Quantity& quantity) {
   return share ? "share" : kUnitNames[static_cast<std::size_t>(quantity.unit())];
 }
 
-Json axes_json(const Space& space) {
+/// The values of a hardware key as numbers, so that "128KiB" sorts before "1MiB"; nothing if they are words.
+void add_setting_numbers(const Space& space, const Axis& axis, PointId stride, Json& data) {
+  try {
+    const Quantity quantity(axis.name(), space, {});
+    Row row;
+    for (std::int64_t i = 0; i < axis.count(); ++i, row.point += stride) data["numbers"].push_back(quantity.of(row));
+  } catch (const InputError&) {
+    data.erase("numbers");
+  }
+}
+
+Json axes_data(const Space& space) {
+  constexpr std::array<std::string_view, 3> kNamedKinds{"model", "config", "setting"};
   Json axes = Json::array();
+  PointId stride = space.size();
   for (const Axis& axis : space.axes()) {
+    stride /= axis.count();
     if (axis.count() == 1) continue;
-    Json& json = axes.emplace_back();
-    json["name"] = axis.name();
-    json["count"] = axis.count();
-    if (axis.is_extent() && axis.step() != 0) {
-      json["first"] = axis.extent(0);
-      json["step"] = axis.step();
-      continue;
+    Json& data = axes.emplace_back();
+    data["name"] = axis.name();
+    data["kind"] = axis.is_extent() ? "extent" : kNamedKinds[static_cast<std::size_t>(axis.kind())];
+    data["count"] = axis.count();
+    if (!axis.is_extent()) {
+      for (std::int64_t i = 0; i < axis.count(); ++i) data["labels"].push_back(axis.label(i));
+      if (axis.kind() == AxisKind::setting) add_setting_numbers(space, axis, stride, data);
+    } else if (axis.step() == 0) {
+      for (std::int64_t i = 0; i < axis.count(); ++i) data["numbers"].push_back(axis.extent(i));
+    } else {
+      data["first"] = axis.extent(0);
+      data["step"] = axis.step();
     }
-    for (std::int64_t i = 0; i < axis.count(); ++i)
-      json["values"].push_back(axis.is_extent() ? Json(axis.extent(i)) : Json(axis.label(i)));
   }
   return axes;
 }
 
-void add_cliffs(const Space& space, const SweepResult& result, const CliffCauses& causes, Json& block) {
-  std::map<FindingKey, std::size_t> numbers;
-  Json findings = Json::array();
-  for (const Finding& finding : result.findings) {
-    numbers.emplace(finding_key(space, finding.largest_at, finding.largest), findings.size());
-    const std::string good = describe_good_sizes(space, finding);
-    findings.push_back({{"point", finding.largest_at},
-                        {"cliffs", finding.rises + finding.falls},
-                        {"heading", cliff_heading(space, finding.largest_at, finding.largest)},
-                        {"pattern", describe_pattern(space, finding) + (good.empty() ? "" : ' ' + good)},
-                        {"cause", causes.at(finding.largest_at)}});
+Json finding_data(const Space& space, const Finding& finding, const CliffCauses& causes) {
+  const std::string good = describe_good_sizes(space, finding);
+  Json data;
+  data["point"] = finding.largest_at;
+  data["cliffs"] = finding.rises + finding.falls;
+  data["heading"] = cliff_heading(space, finding.largest_at, finding.largest);
+  data["pattern"] = describe_pattern(space, finding) + (good.empty() ? "" : ' ' + good);
+  data["jump"] = describe_jump(space, finding.largest_at, finding.largest);
+  data["cause"] = causes.at(finding.largest_at);
+  if (const std::optional<Pattern>& pattern = finding.pattern; pattern && pattern->falls_back) {
+    data["spares"] = {{"period", pattern->period},
+                      {"first", pattern->first_cheap},
+                      {"last", pattern->last_cheap},
+                      {"words", describe_spared(*pattern)}};
   }
-  Json list = Json::array();
-  result.all_cliffs.for_each([&](const PlacedCliff& placed) {
-    const auto& [point, cliff] = placed;
-    list.push_back(Json::array({point, numbers.at(finding_key(space, point, cliff)), cliff_heading(space, point, cliff),
-                                describe_jump(space, point, cliff)}));
-  });
-  block["findings"] = std::move(findings);
-  block["cliffs"] = std::move(list);
+  return data;
 }
+
+std::string cliff_items(const Space& space, const SweepResult& result) {
+  std::map<FindingKey, std::size_t> places;
+  for (const Finding& finding : result.findings)
+    places.emplace(finding_key(space, finding.largest_at, finding.largest), places.size());
+  std::string items;
+  result.all_cliffs.for_each([&](const PlacedCliff& placed) {
+    const std::size_t place = places.at(finding_key(space, placed.point, placed.cliff));
+    fmt::format_to(std::back_inserter(items), "[{},{},{}],", placed.point, placed.cliff.from, place);
+  });
+  return items;
+}
+
+void add_criteria(const Criteria& criteria, Json& data) {
+  constexpr std::array<std::string_view, 5> kSigns{"<=", ">=", "<", ">", "="};
+  data["limits"] = Json::array();
+  for (const Constraint& constraint : criteria.constraints) {
+    data["limits"].push_back({{"metric", constraint.quantity.name()},
+                              {"relation", kSigns[static_cast<std::size_t>(constraint.relation)]},
+                              {"value", constraint.limit}});
+  }
+  data["goals"] = Json::array();
+  for (const Goal& goal : criteria.goals)
+    data["goals"].push_back({{"name", goal.quantity.name()}, {"maximise", goal.maximise}});
+}
+
+/// The names that the shares' numbers stand for.
+void add_share_names(const Space& space, bool any, Json& data) {
+  data["rules"] = Json::array();
+  data["layers"] = Json::array();
+  if (!any) return;
+  for (const RuleWords& words : rule_table()) data["rules"][static_cast<std::size_t>(words.rule)] = words.label;
+  for (const Model& model : space.models()) {
+    Json& titles = data["layers"].emplace_back(Json::array());
+    for (LayerId layer = 0; layer < std::ssize(model.graph().operators); ++layer)
+      titles.push_back(layer_title(model.graph(), layer));
+  }
+}
+
+std::vector<std::string> page_notes(const Sweep& sweep, const SweepResult& result) {
+  std::vector<std::string> notes = sweep_notes(sweep, result);
+  for (const Model& model : sweep.space.models()) {
+    for (const CaveatNote& note : caveat_notes(model.graph()))
+      notes.push_back(model.graph().name + ": " + note.message);
+  }
+  return notes;
+}
+
+/// Of items that each end in a comma.
+std::string_view joined(std::string_view items) { return items.substr(0, items.empty() ? 0 : items.size() - 1); }
 
 }  // namespace
 
@@ -92,56 +164,84 @@ SweepPage::SweepPage(const Sweep& sweep)
   }
 }
 
+bool SweepPage::wants_shares() const { return sweep_.range.size() <= kMostPointsWithShares; }
+
 void SweepPage::add(const Row& row) {
   for (std::size_t i = 0; i < quantities_.size(); ++i) {
-    columns_[i] += row.works() ? fmt::format("{:.7g},", quantities_[i].of(row)) : "null,";
+    if (!row.works()) {
+      columns_[i] += "null,";
+    } else if (const double value = quantities_[i].of(row);
+               quantities_[i].name() == "latency" || value == std::floor(value)) {
+      // In full: these are set against the shares, which add up to them.
+      fmt::format_to(std::back_inserter(columns_[i]), FMT_COMPILE("{},"), value);
+    } else {
+      fmt::format_to(std::back_inserter(columns_[i]), FMT_COMPILE("{},"), static_cast<float>(value));
+    }
   }
+  states_ += row.works() ? "lrf"[static_cast<std::size_t>(row.summary.compiles)] : 'e';
   feasible_ += sweep_.criteria.feasible(row) ? '1' : '0';
+  if (!row.works() && errors_.size() < kMostErrors) errors_.emplace(row.point, row.error);
+  if (!wants_shares()) return;
+  shares_ += '[';
+  for (const RuleShare& share : row.shares) {
+    fmt::format_to(std::back_inserter(shares_), FMT_COMPILE("{},{},{},{},"), static_cast<int>(share.rule), share.layer,
+                   share.time, share.file_bytes);
+  }
+  if (!row.shares.empty()) shares_.pop_back();
+  shares_ += "],";
 }
 
 std::vector<PlacedCliff> SweepPage::cliffs_to_explain(const SweepResult& result) const {
   std::vector<PlacedCliff> cliffs;
+  std::map<FindingKey, int> counts;
   if (sweep_.space.options().engine == Engine::analytic) {
-    result.all_cliffs.for_each([&](const PlacedCliff& cliff) { cliffs.push_back(cliff); });
+    result.all_cliffs.for_each([&](const PlacedCliff& placed) {
+      if (cliffs.size() == kMostExplainedCliffs) return;
+      if (++counts[finding_key(sweep_.space, placed.point, placed.cliff)] <= kExplainedOfFinding)
+        cliffs.push_back(placed);
+    });
   }
-  std::ranges::stable_sort(cliffs, std::greater{}, [](const PlacedCliff& placed) { return placed.cliff.severity(); });
-  cliffs.resize(std::min(cliffs.size(), kMostExplainedCliffs));
-  for (const Finding& finding : result.findings) cliffs.push_back({finding.largest_at, finding.largest});
+  for (const Finding& finding : result.findings) {
+    if (std::ranges::count(cliffs, finding.largest_at, &PlacedCliff::point) == 0)
+      cliffs.push_back({finding.largest_at, finding.largest});
+  }
   return cliffs;
 }
 
 void SweepPage::add(PointId point, const Explanation& explanation) {
-  explanations_.emplace_back(point, explanation_text(explanation));
+  explanations_[point] = page_text(explanation_data(explanation));
 }
 
 std::string SweepPage::finish(const SweepResult& result, const CliffCauses& causes) const {
   const Space& space = sweep_.space;
-  Json block;
-  block["kind"] = "sweep";
-  block["first"] = sweep_.range.first;
-  block["axes"] = axes_json(space);
-  for (const Quantity& quantity : quantities_)
-    block["metrics"].push_back({{"name", quantity.name()}, {"unit", unit_name(quantity)}});
-  block["feasible"] = feasible_;
-  add_cliffs(space, result, causes, block);
-  block["explanations"] = Json::object();
-  for (const auto& [point, text] : explanations_) block["explanations"][std::to_string(point)] = text;
-  block["best_heading"] = best_heading(space, result);
-  block["best"] = point_numbers(result.best);
-  block["goals"] = Json::array();
-  for (const Goal& goal : sweep_.criteria.goals) block["goals"].push_back(goal.quantity.name());
-  block["pareto"] = point_numbers(result.pareto);
+  Json data;
+  data["kind"] = "sweep";
+  data["title"] = sweep_title(space);
+  data["notes"] = page_notes(sweep_, result);
+  data["first"] = sweep_.range.first;
+  data["axes"] = axes_data(space);
+  data["states"] = states_;
+  data["feasible"] = feasible_;
+  data["errors"] = Json::object();
+  for (const auto& [point, error] : errors_) data["errors"][std::to_string(point)] = error;
+  add_criteria(sweep_.criteria, data);
+  add_share_names(space, wants_shares(), data);
+  data["findings"] = Json::array();
+  for (const Finding& finding : result.findings) data["findings"].push_back(finding_data(space, finding, causes));
+  data["bestHeading"] = best_heading(space, result);
+  data["best"] = point_numbers(result.best);
+  data["pareto"] = point_numbers(result.pareto);
 
-  std::string columns = "[";
-  for (const std::string& column : columns_) columns.append("[").append(column, 0, column.size() - 1).append("],");
-  columns.back() = ']';
-  std::vector<std::string> notes = sweep_notes(sweep_, result);
-  notes.insert(notes.begin(), fmt::format("{}, {}.", counted(result.points, "point"), counted(result.cliffs, "cliff")));
-  for (const Model& model : space.models()) {
-    for (const CaveatNote& note : caveat_notes(model.graph()))
-      notes.push_back(model.graph().name + ": " + note.message);
+  std::string metrics;
+  for (std::size_t i = 0; i < quantities_.size(); ++i) {
+    metrics += fmt::format(R"({{"name":{},"unit":"{}","values":[{}]}},)", page_text(quantities_[i].name()),
+                           unit_name(quantities_[i]), joined(columns_[i]));
   }
-  return render_page(sweep_title(space), notes, Json::array({std::move(block)}), columns);
+  std::string explanations;
+  for (const auto& [point, text] : explanations_) explanations += fmt::format(R"("{}":{},)", point, text);
+  return render_page(fmt::format(R"({{"metrics":[{}],"shares":[{}],"cliffs":[{}],"explanations":{{{}}},{})",
+                                 joined(metrics), joined(shares_), joined(cliff_items(space, result)),
+                                 joined(explanations), page_text(data).substr(1)));
 }
 
 }  // namespace ledge

@@ -12,8 +12,10 @@ class SweepPage {
   /// Throws InputError past `kMostPagePoints`.
   explicit SweepPage(const Sweep& sweep);
 
+  /// Whether the sweep is short enough for the page to hold every point's costs by rule.
+  bool wants_shares() const;
   void add(const Row& row);
-  /// The severest, and the largest of each finding.
+  /// The largest of each finding, and its first few.
   std::vector<PlacedCliff> cliffs_to_explain(const SweepResult& result) const;
   void add(PointId point, const Explanation& explanation);
   std::string finish(const SweepResult& result, const CliffCauses& causes) const;
@@ -21,9 +23,13 @@ class SweepPage {
  private:
   const Sweep& sweep_;
   std::vector<Quantity> quantities_;
-  std::vector<std::string> columns_;  ///< By quantity: its values, each followed by a comma.
-  std::string feasible_;              ///< A 0 or a 1 for each row.
-  std::vector<std::pair<PointId, std::string>> explanations_;
+  // What grows with the points is gathered as JSON text, each item followed by a comma: a tree would be far slower.
+  std::vector<std::string> columns_;  ///< By quantity.
+  std::string shares_;
+  std::string states_;    ///< A letter for each row.
+  std::string feasible_;  ///< A 0 or a 1 for each row.
+  std::map<PointId, std::string> errors_;
+  std::map<PointId, std::string> explanations_;  ///< As JSON.
 };
 
 }  // namespace ledge

@@ -6,8 +6,8 @@
 #include "report/array_fit.hpp"
 #include "report/estimate.hpp"
 #include "report/text/advice_sizes.hpp"
-#include "report/text/decisions.hpp"
 #include "report/text/table.hpp"
+#include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
 #include "support/text.hpp"
 
@@ -16,23 +16,12 @@ namespace {
 
 constexpr std::size_t kListedTensors = 12;
 
-/// "A, B and C", of the layers' operators, each once.
-std::string operators_phrase(const std::vector<LayerId>& layers, const Graph& graph) {
-  std::vector<std::string_view> names;
-  for (const LayerId layer : layers) {
-    const std::string_view name = op_name(graph.operators[layer]);
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
-  }
-  if (names.size() < 2) return join(names);
-  return fmt::format("{} and {}", join(std::span(names).first(names.size() - 1)), names.back());
-}
-
 std::string doubt_items(const Advice& advice) {
   const Evaluation& baseline = advice.baseline->evaluation;
   std::string text;
   for (const Decision& doubt : advice.diagnosis.doubts) {
     const std::string_view words = remedy(doubt, baseline.sized);
-    text += decision_item(doubt, baseline, words.empty() ? "" : fmt::format(" {}", words));
+    text += item(decision_remark(doubt, baseline, words.empty() ? "" : fmt::format(" {}", words)));
   }
   return text;
 }
@@ -54,7 +43,7 @@ std::string cost_items(const Advice& advice) {
   std::string text;
   for (const NotableRule& rule : rules) {
     if (std::ranges::count(advice.diagnosis.doubts, rule.largest.rule, &Decision::rule) == 0)
-      text += rule_item(rule, baseline);
+      text += item(rule_remark(rule, baseline));
   }
   return text;
 }
@@ -64,7 +53,7 @@ std::string note_items(const Advice& advice) {
   std::string text;
   for (const Note& note : advice.diagnosis.notes) text += paragraph(describe(note, baseline), "  - ");
   for (const NotableRule& rule : assumed_rules(baseline)) {
-    if (rule.largest.rule == Rule::shape_folding) text += decision_item(rule.largest, baseline);
+    if (rule.largest.rule == Rule::shape_folding) text += item(decision_remark(rule.largest, baseline));
   }
   return text;
 }
@@ -156,51 +145,7 @@ std::string changes_section(const Advice& advice) {
       plan.changes.empty() ? "What would help, each priced on its own" : "Other changes, each priced on its own", text);
 }
 
-/// Blockers with one remedy, under the costliest of them.
-struct BlockerGroup {
-  const Blocker* lead = nullptr;
-  std::string_view remedy;
-  std::vector<LayerId> layers;
-  Nanoseconds time = 0;
-};
-
-std::vector<BlockerGroup> group_blockers(const Diagnosis& diagnosis, const Evaluation& evaluation) {
-  std::vector<BlockerGroup> groups;
-  for (const Blocker& blocker : diagnosis.blockers) {
-    const std::string_view words = remedy(blocker.first, evaluation.sized);
-    auto group = std::ranges::find(groups, words, &BlockerGroup::remedy);
-    if (group == groups.end()) group = groups.insert(group, {&blocker, words});
-    if (blocker.host_time > group->lead->host_time) group->lead = &blocker;
-    group->layers.insert(group->layers.end(), blocker.layers.begin(), blocker.layers.end());
-  }
-  for (BlockerGroup& group : groups) {
-    std::ranges::sort(group.layers);
-    group.layers.erase(std::unique(group.layers.begin(), group.layers.end()), group.layers.end());
-    for (const LayerId layer : group.layers) group.time += evaluation.estimate.layers[layer].latency;
-    std::erase(group.layers, group.lead->first.layer);
-  }
-  std::ranges::stable_sort(groups, std::greater{}, &BlockerGroup::time);
-  return groups;
-}
-
 }  // namespace
-
-std::string blocker_items(const Diagnosis& diagnosis, const Evaluation& evaluation) {
-  std::string text;
-  for (const BlockerGroup& group : group_blockers(diagnosis, evaluation)) {
-    const std::string who = group.layers.empty() ? "It takes"
-                                                 : fmt::format("It and {} more ({}) take", group.layers.size(),
-                                                               operators_phrase(group.layers, evaluation.graph()));
-    text += decision_item(group.lead->first, evaluation,
-                          fmt::format(" {} {} on the host. {}", who, format_time(group.time), group.remedy));
-  }
-  if (diagnosis.followers > 0) {
-    text += paragraph(fmt::format("{} more would map, but come after these, and take {} on the host.",
-                                  diagnosis.followers, format_time(diagnosis.followers_time)),
-                      "  - ");
-  }
-  return text;
-}
 
 std::string cache_orders_text(std::span<const CacheOrder> orders, const Request& request) {
   constexpr std::size_t kListedOrders = 6;
@@ -226,7 +171,7 @@ std::string advice_text(const Advice& advice) {
     const bool size_matters = advice.sizes && advice.sizes->runs.size() > 1 && advice.sizes->largest;
     return text + part_summary(advice) + host_summary(advice) + (size_matters ? sizes_sections(advice) : "");
   }
-  text += section("Left on the host", blocker_items(advice.diagnosis, baseline));
+  text += section("Left on the host", items(blocker_remarks(advice.diagnosis, baseline)));
   text += section("What costs extra", cost_items(advice));
   text += section("How the vendor treats this model", note_items(advice));
   text += array_fit_text(advice.array_fit, baseline);

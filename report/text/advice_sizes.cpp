@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "report/advice.hpp"
-#include "report/text/decisions.hpp"
 #include "report/text/table.hpp"
+#include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
 #include "support/text.hpp"
 

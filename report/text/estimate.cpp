@@ -1,17 +1,13 @@
 #include <algorithm>
 #include <numeric>
-#include <set>
 
 #include "analysis/profile.hpp"
-#include "models/caveats.hpp"
-#include "report/advice.hpp"
 #include "report/engines.hpp"
 #include "report/estimate.hpp"
 #include "report/text/components.hpp"
-#include "report/text/decisions.hpp"
 #include "report/text/table.hpp"
 #include "report/words/names.hpp"
-#include "report/words/rule_table.hpp"
+#include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
 #include "support/text.hpp"
 
@@ -19,7 +15,6 @@ namespace ledge {
 namespace {
 
 constexpr std::size_t kListedLayers = 8;
-constexpr std::size_t kListedAssumptions = 6;
 
 void add_operator_rows(const Summary& summary, Table& table) {
   table.add({"Operators on the accelerator", format_count(summary.accelerator_operators)});
@@ -104,62 +99,15 @@ std::string layers_section(const Evaluation& evaluation, bool all_layers) {
   return (all_layers ? "\nLayers\n" : "\nCostliest layers, with their transfers\n") + table.render();
 }
 
-std::string rule_items(const Evaluation& evaluation, const std::vector<NotableRule>& rules) {
-  std::string text;
-  for (const NotableRule& rule : rules) text += rule_item(rule, evaluation);
-  return text;
-}
-
-/// The remedy for what keeps an operator on the host stands under its own heading.
-std::string with_remedy(const Decision& cause) {
-  const std::string_view remedy = words_for(cause.rule).remedy;
-  return cause.choice == Choice::host || remedy.empty() ? "" : fmt::format(" {}", remedy);
-}
-
 std::string verdict_section(const Evaluation& evaluation) {
-  const Verdict& verdict = evaluation.program.verdict;
-  if (verdict.compiles == Compiles::likely) return "";
-  std::string items = decision_item(verdict.cause, evaluation, with_remedy(verdict.cause));
-  // The compiler names only the first operator that it cannot read, so users find the others one run at a time.
-  std::set<std::string_view> named;
-  for (const Decision& decision : evaluation.program.decisions) {
-    if (decision.rule != Rule::unreadable_operator && decision.rule != Rule::unreadable_version) continue;
-    const bool is_new = named.insert(op_name(evaluation.graph().operators[decision.layer])).second;
-    if (is_new && decision.layer != verdict.cause.layer) items += decision_item(decision, evaluation);
-  }
-  return section(verdict.compiles == Compiles::fails ? "The vendor's compiler is expected to fail"
-                                                     : "The vendor's compiler may fail",
-                 items);
+  const bool fails = evaluation.program.verdict.compiles == Compiles::fails;
+  return section(fails ? "The vendor's compiler is expected to fail" : "The vendor's compiler may fail",
+                 items(doubt_remarks(evaluation)));
 }
 
 std::string caveats_section(const Evaluation& evaluation) {
-  const std::vector<CaveatNote> notes = caveat_notes(evaluation.sized);
-  if (notes.empty()) return "";
-  const std::size_t listed = std::min(notes.size(), kListedAssumptions);
-  std::string text = "These figures may be wrong\n";
-  for (std::size_t i = 0; i < listed; ++i) text += paragraph(notes[i].message, "  - ");
-  if (listed < notes.size()) text += fmt::format("  - --json lists {} more.\n", notes.size() - listed);
-  return text + '\n';
-}
-
-std::string assumptions_section(const Evaluation& evaluation) {
-  const std::vector<ShapeAssumption>& assumptions = evaluation.sized.assumptions;
-  const std::size_t listed = std::min(assumptions.size(), kListedAssumptions);
-  std::string text;
-  for (std::size_t i = 0; i < listed; ++i) text += paragraph(describe(assumptions[i], evaluation.sized), "  - ");
-  if (listed < assumptions.size()) text += fmt::format("  - --json lists {} more.\n", assumptions.size() - listed);
-  text += rule_items(evaluation, assumed_rules(evaluation));
-  if (const std::string& simplified = evaluation.hardware->simplifications; !simplified.empty()) {
-    text += paragraph(simplified, "  - ");
-  }
-  if (const std::int64_t compiler = evaluation.hardware->split.compiler_version;
-      evaluation.program.has_file() && compiler != kLastCompiler) {
-    text += paragraph(fmt::format("This run follows compiler {} where it is known to differ: in the operators that it "
-                                  "reads and maps, and in how it stores relayout matrices.",
-                                  compiler),
-                      "  - ");
-  }
-  return section("Assumed", text);
+  const Remarks caveats = caveat_remarks(evaluation);
+  return caveats.empty() ? "" : "These figures may be wrong\n" + items(caveats) + '\n';
 }
 
 }  // namespace
@@ -185,10 +133,10 @@ std::string estimate_text(const Evaluation& evaluation, bool all_layers) {
   if (!caches) text += components_text(evaluation);
   text += layers_section(evaluation, all_layers);
   if (evaluation.engine == Engine::systemc) text += stalls_text(evaluation, all_layers);
-  text +=
-      section("Left on the host (`ledge advise` prices the remedies)", blocker_items(diagnose(evaluation), evaluation));
-  text += section("What costs extra", rule_items(evaluation, costly_rules(evaluation)));
-  text += assumptions_section(evaluation);
+  text += section("Left on the host (`ledge advise` prices the remedies)",
+                  items(blocker_remarks(diagnose(evaluation), evaluation)));
+  text += section("What costs extra", items(cost_remarks(evaluation)));
+  text += section("Assumed", items(assumption_remarks(evaluation)));
   return text;
 }
 

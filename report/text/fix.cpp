@@ -1,7 +1,7 @@
 #include "report/advice.hpp"
 #include "report/estimate.hpp"
-#include "report/text/decisions.hpp"
 #include "report/text/table.hpp"
+#include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
 #include "support/text.hpp"
 
@@ -50,7 +50,7 @@ std::string fix_text(const Fix& fix) {
     text += paragraph(describe(change, before), fmt::format("{:>3}. ", ++number));
   text += '\n' + figures_table(fix);
   if (const Verdict& verdict = after.program.verdict; verdict.compiles != Compiles::likely)
-    text += section("What may still stop the compiler", decision_item(verdict.cause, after));
+    text += section("What may still stop the compiler", item(decision_remark(verdict.cause, after)));
   text += section("Assumed in resizing", assumed_items(before.sized));
 
   const std::string command = compiler_command(fix);

@@ -34,4 +34,12 @@ inline std::string section(std::string_view title, const std::string& body) {
 /// `text` folded at 100 columns, with `lead` before its first line and as many spaces before the others.
 std::string paragraph(std::string_view text, std::string_view lead = "");
 
+inline std::string item(std::string_view text) { return paragraph(text, "  - "); }
+
+inline std::string items(const std::vector<std::string>& list) {
+  std::string text;
+  for (const std::string& one : list) text += item(one);
+  return text;
+}
+
 }  // namespace ledge

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "report/estimate.hpp"
-#include "report/text/decisions.hpp"
+#include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
 #include "support/text.hpp"
 

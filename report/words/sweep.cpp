@@ -42,7 +42,7 @@ std::string describe_period(const Axis& axis, const Pattern& pattern, const std:
     return fmt::format("{}, it strikes {} after a {} that is {}.", span, pattern.unbroken ? "each time" : "only",
                        axis.name(), remainders(pattern.last_cheap, pattern.last_cheap, pattern.period));
   }
-  const std::string cheap = remainders(pattern.first_cheap, pattern.last_cheap, pattern.period);
+  const std::string cheap = describe_spared(pattern);
   if (pattern.unbroken) return fmt::format("{}, it strikes unless the {} is {}.", span, axis.name(), cheap);
   return fmt::format("{}, it comes and goes, and it spares each {} that is {}.", span, axis.name(), cheap);
 }
@@ -124,6 +124,10 @@ std::string describe_pattern(const Space& space, const Finding& finding) {
     text += (index == finding.first_rises.front() ? ". Up at " : ", ") + axis.label(index);
   }
   return text + (finding.first_rises.size() > kListedRises ? " and more." : ".");
+}
+
+std::string describe_spared(const Pattern& pattern) {
+  return remainders(pattern.first_cheap, pattern.last_cheap, pattern.period);
 }
 
 std::string describe_good_sizes(const Space& space, const Finding& finding) {

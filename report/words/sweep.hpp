@@ -29,6 +29,9 @@ using CliffCauses = std::map<PointId, std::string>;
 /// Where a finding's cliffs lie.
 std::string describe_pattern(const Space& space, const Finding& finding);
 
+/// The extents that a pattern which falls back spares: "a multiple of 4".
+std::string describe_spared(const Pattern& pattern);
+
 /// On an array, the sizes just before a finding's rises in latency; otherwise nothing.
 std::string describe_good_sizes(const Space& space, const Finding& finding);
 

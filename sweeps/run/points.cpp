@@ -50,7 +50,7 @@ std::vector<Row> evaluate_in_child_process(const Space& space, PointRange chunk)
 }  // namespace
 
 void run_points(const Space& space, PointRange range, int jobs, const std::function<bool()>& cancelled,
-                const RowSink& sink) {
+                const RowSink& sink, bool keep_shares) {
   const int workers = worker_count(jobs);
   const bool isolated = space.options().engine == Engine::systemc;
   const std::int64_t length = std::clamp<std::int64_t>(range.size() / (workers * kChunksPerWorker), 1,
@@ -62,7 +62,7 @@ void run_points(const Space& space, PointRange range, int jobs, const std::funct
     std::vector<Row> rows;
     if (!isolated) {
       std::optional<RowEvaluator>& evaluator = evaluators[worker];
-      rows = evaluate_chunk(evaluator ? *evaluator : evaluator.emplace(space), chunk, cancelled);
+      rows = evaluate_chunk(evaluator ? *evaluator : evaluator.emplace(space, keep_shares), chunk, cancelled);
     } else if (!(cancelled && cancelled())) {
       rows = evaluate_in_child_process(space, chunk);
     }

@@ -10,6 +10,6 @@ namespace ledge {
 ///
 /// `cancelled` may be empty; any thread may call it. Once it returns true, the sink gets no row past a gap.
 void run_points(const Space& space, PointRange range, int jobs, const std::function<bool()>& cancelled,
-                const RowSink& sink);
+                const RowSink& sink, bool keep_shares = false);
 
 }  // namespace ledge

@@ -20,6 +20,15 @@ double trend_between(const RowFigures& before, const RowFigures& after, const Ax
       {growth(before.input_elements, after.input_elements), growth(before.summary.macs, after.summary.macs), 1.0});
 }
 
+std::vector<RuleShare> shares_of(const Evaluation& evaluation, const Model& model) {
+  std::vector<RuleShare> shares = shares_by_rule(evaluation);
+  // A graph that was laid out for this size alone numbers its layers otherwise.
+  if (&evaluation.graph() != &model.graph()) {
+    for (RuleShare& share : shares) share.layer = kWholeModel;
+  }
+  return shares;
+}
+
 }  // namespace
 
 std::string RowEvaluator::fill(PointId point, EvaluatedPoint& slot) {
@@ -66,6 +75,7 @@ void RowEvaluator::visit(PointId point, Row& row) {
   row.error = fill(point, after);
   static_cast<RowFigures&>(row) = after.figures;
   if (!row.works()) return;
+  if (keep_shares_) row.shares = shares_of(after.evaluation, space_.model_of(point));
   latest_ = 1 - latest_;
   if (!find_neighbour(point, before)) return;
   row.cliff = find_cliff({before.evaluation, before.figures.summary}, {after.evaluation, after.figures.summary},

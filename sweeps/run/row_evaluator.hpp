@@ -10,7 +10,7 @@ inline constexpr std::int64_t kCliffWindow = 128;
 /// Turns points into rows on one thread. A row depends on its point alone, never on which were visited before.
 class RowEvaluator {
  public:
-  explicit RowEvaluator(const Space& space) : space_(space) {}
+  explicit RowEvaluator(const Space& space, bool keep_shares = false) : space_(space), keep_shares_(keep_shares) {}
 
   /// Consecutive points are the cheapest, since each is the other side of the next one's cliff.
   void visit(PointId point, Row& row);
@@ -30,6 +30,7 @@ class RowEvaluator {
   bool find_neighbour(PointId point, EvaluatedPoint& slot);
 
   const Space& space_;
+  bool keep_shares_;
   Compiler compiler_;
   Difference difference_;
   SizeRequest size_;

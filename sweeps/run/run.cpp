@@ -31,10 +31,11 @@ SweepResult run_sweep(const Sweep& sweep, const SweepControl& control) {
     if (control.progress) control.progress(next - sweep.range.first, sweep.range.size());
   };
   if (file) file->replay(collect);
-  run_points(sweep.space, {next, sweep.range.end}, sweep.flags.jobs, control.cancelled, [&](std::span<const Row> rows) {
+  const RowSink store = [&](std::span<const Row> rows) {
     if (file) file->append(rows);
     collect(rows);
-  });
+  };
+  run_points(sweep.space, {next, sweep.range.end}, sweep.flags.jobs, control.cancelled, store, control.keep_shares);
 
   SweepResult result = collector.finish();
   result.complete = next == sweep.range.end;

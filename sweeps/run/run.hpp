@@ -13,6 +13,7 @@ struct SweepControl {
   std::function<void(std::int64_t done, std::int64_t total)> progress;
   RowSink rows;              ///< Gets every row, those kept from a resumed file too.
   bool keep_cliffs = false;  ///< Whether to fill `SweepResult::all_cliffs`.
+  bool keep_shares = false;  ///< Whether to fill `Row::shares`.
 };
 
 /// Evaluates the points that the sweep's CSV file lacks, or all if it has none, and stores them there.

@@ -2,15 +2,30 @@
 // Times are whole nanoseconds unless a unit says otherwise, so that parts add up exactly.
 
 export type Unit =
-  | "count" | "bytes" | "bytes_per_second" | "hertz" | "seconds" | "nanoseconds" | "picojoules"
-  | "square_millimetres" | "share";
+  | "count"
+  | "bytes"
+  | "bytes_per_second"
+  | "hertz"
+  | "seconds"
+  | "nanoseconds"
+  | "picojoules"
+  | "square_millimetres"
+  | "watts"
+  | "share";
 
 export type Report = Estimate | SweepData | Comparison;
 
-export interface Figure { name: string; unit: Unit; value: number }
+export interface Figure {
+  name: string;
+  unit: Unit;
+  value: number;
+}
 
 /** Sentences under a heading. */
-export interface Remarks { title: string; items: string[] }
+export interface Remarks {
+  title: string;
+  items: string[];
+}
 
 export interface Estimate {
   kind: "estimate";
@@ -38,7 +53,12 @@ export interface Estimate {
   parts: Part[];
 }
 
-export interface Cause { rule: string; where: string; time: number; file: number }
+export interface Cause {
+  rule: string;
+  where: string;
+  time: number;
+  file: number;
+}
 
 export interface Costs {
   compute: number;
@@ -57,6 +77,8 @@ export interface Layer extends Costs {
   fullName?: string;
   op: string;
   shape: string;
+  /** It stands for this many, one in each of a stack of equal blocks. Its costs are those of all. */
+  repeats?: number;
   /** A folded layer has no step. */
   place: "chip" | "host" | "folded";
   /** What holds it back; absent if it takes no time. */
@@ -68,9 +90,18 @@ export interface Layer extends Costs {
 }
 
 /** Steps `first` to `last` run band by band. Only those that fuse steps or cut bands are listed. */
-export interface Stage { first: number; last: number; bands: number }
+export interface Stage {
+  first: number;
+  last: number;
+  bands: number;
+}
 
-export interface Memory { name: string; size: number; perCore: boolean; buffers: Buffer[] }
+export interface Memory {
+  name: string;
+  size: number;
+  perCore: boolean;
+  buffers: Buffer[];
+}
 
 export interface Buffer {
   name: string;
@@ -86,7 +117,11 @@ export interface Buffer {
 }
 
 /** Picojoules and square millimetres. */
-export interface Part { name: string; energy: number; area: number }
+export interface Part {
+  name: string;
+  energy: number;
+  area: number;
+}
 
 export interface Explanation {
   /** "width 800" and "width 801". */
@@ -109,7 +144,11 @@ export interface Change {
   sites: { where: string; change: string; message: string }[];
 }
 
-export interface Comparison { kind: "comparison"; title: string; points: ComparedPoint[] }
+export interface Comparison {
+  kind: "comparison";
+  title: string;
+  points: ComparedPoint[];
+}
 
 export interface ComparedPoint {
   model: string;
@@ -169,9 +208,17 @@ export interface AxisData {
   labels?: string[];
 }
 
-export interface Metric { name: string; unit: Unit; values: (number | null)[] }
+export interface Metric {
+  name: string;
+  unit: Unit;
+  values: (number | null)[];
+}
 
-export interface Limit { metric: string; relation: "<=" | ">=" | "<" | ">" | "="; value: number }
+export interface Limit {
+  metric: string;
+  relation: "<=" | ">=" | "<" | ">" | "=";
+  value: number;
+}
 
 export interface Finding {
   /** After its largest cliff. */

@@ -22,13 +22,17 @@ function dress<E extends HTMLElement | SVGElement>(node: E, attributes: Attribut
 
 /** `el("button", { class: "quiet", onclick: act }, "Reset")`. */
 export function el<Tag extends keyof HTMLElementTagNameMap>(
-  tag: Tag, attributes: Attributes = {}, ...children: Child[]
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
 ): HTMLElementTagNameMap[Tag] {
   return dress(document.createElement(tag), attributes, children);
 }
 
 export function svg<Tag extends keyof SVGElementTagNameMap>(
-  tag: Tag, attributes: Attributes = {}, ...children: Child[]
+  tag: Tag,
+  attributes: Attributes = {},
+  ...children: Child[]
 ): SVGElementTagNameMap[Tag] {
   return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }

@@ -23,6 +23,7 @@ const FORMATS: Record<Unit, (value: number) => string> = {
   nanoseconds: scaled(1, 1000, ["ns", "µs", "ms", "s"]),
   picojoules: scaled(1, 1000, ["pJ", "nJ", "µJ", "mJ", "J"]),
   square_millimetres: (value) => `${rounded(value)} mm²`,
+  watts: scaled(1e-9, 1000, ["nW", "µW", "mW", "W"]),
   share: (value) => `${(100 * value).toFixed(Math.abs(value) < 0.0995 && value !== 0 ? 1 : 0)}%`,
 };
 

@@ -11,6 +11,8 @@ export interface Column<Row> {
   unit?: Unit;
   cell?(row: Row): Child;
   signed?: boolean;
+  /** Whether its cells need the title beside them, even as the first of a block. */
+  named?: boolean;
   /** Whether it has a total. */
   sums?: boolean;
   /** Whether it is left out when every row has 0 or nothing. */
@@ -58,14 +60,16 @@ export function table<Row>(all: Column<Row>[], firstRows: Row[], options: TableO
     shown += MORE_ROWS;
     draw();
   });
-  const headers = new Map(all.map((column) => {
-    const sort = () => {
-      descending = sorted === column ? !descending : column.unit !== undefined;
-      sorted = column;
-      draw();
-    };
-    return [column, el("th", { scope: "col", class: column.unit ? "number" : "text" }, button(column.title, sort))];
-  }));
+  const headers = new Map(
+    all.map((column) => {
+      const sort = () => {
+        descending = sorted === column ? !descending : column.unit !== undefined;
+        sorted = column;
+        draw();
+      };
+      return [column, el("th", { scope: "col", class: column.unit ? "number" : "text" }, button(column.title, sort))];
+    }),
+  );
 
   function inOrder(): Row[] {
     const column = sorted;
@@ -80,27 +84,55 @@ export function table<Row>(all: Column<Row>[], firstRows: Row[], options: TableO
   function draw(): void {
     const columns = all.filter((column) => !column.optional || rows.some((row) => column.value(row)));
     const longest = columns.map((column) =>
-      rows.reduce((most, row) => Math.max(most, sum(column.bar?.(row) ?? [], ([length]) => length)), 0));
+      rows.reduce(
+        (most, row) =>
+          Math.max(
+            most,
+            sum(column.bar?.(row) ?? [], ([length]) => length),
+          ),
+        0,
+      ),
+    );
     const cell = (column: Column<Row>, empty: boolean, ...children: Child[]) => {
-      const classes = `${column.unit ? "number" : "text"}${empty ? " empty" : ""}${column.bar ? " barred" : ""}`;
-      return el("td", { class: classes, "data-title": column.title }, ...children);
+      const classes = [
+        column.unit ? "number" : "text",
+        empty && "empty",
+        column.bar && "barred",
+        column.named && "named",
+      ];
+      return el("td", { class: classes.filter(Boolean).join(" "), "data-title": column.title }, ...children);
     };
-    const line = (row: Row) => el("tr", { class: options.rowClass?.(row) }, ...columns.map((column, at) => {
-      const value = column.value(row);
-      return cell(column, Boolean(column.optional) && !value,
-        column.cell ? column.cell(row) : shownValue(column, value), column.bar && bar(column.bar(row), longest[at]));
-    }));
-    const total = (title: string, some: Row[]) => el("tr", {}, ...columns.map((column, at) => {
-      if (!column.sums) return cell(column, at > 0, at === 0 && title);
-      const value = sum(some, (row) => Number(column.value(row)));
-      return cell(column, value === 0, shownValue(column, value));
-    }));
+    const line = (row: Row) =>
+      el(
+        "tr",
+        { class: options.rowClass?.(row) },
+        ...columns.map((column, at) => {
+          const value = column.value(row);
+          return cell(
+            column,
+            Boolean(column.optional) && !value,
+            column.cell ? column.cell(row) : shownValue(column, value),
+            column.bar && bar(column.bar(row), longest[at]),
+          );
+        }),
+      );
+    const total = (title: string, some: Row[]) =>
+      el(
+        "tr",
+        {},
+        ...columns.map((column, at) => {
+          if (!column.sums) return cell(column, at > 0, at === 0 && title);
+          const value = sum(some, (row) => Number(column.value(row)));
+          return cell(column, value === 0, shownValue(column, value));
+        }),
+      );
 
     const cells = columns.flatMap((column) => headers.get(column) ?? []);
     // Putting a header back would take the keyboard's focus from it.
     const same = cells.length === head.children.length && cells.every((th, at) => th === head.children[at]);
     if (!same) fill(head, ...cells);
-    for (const [column, th] of headers) th.ariaSort = column !== sorted ? null : descending ? "descending" : "ascending";
+    for (const [column, th] of headers)
+      th.ariaSort = column !== sorted ? null : descending ? "descending" : "ascending";
 
     const ordered = inOrder();
     const rest = ordered.slice(ordered.length > shown + 2 ? shown : ordered.length);
