@@ -28,7 +28,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
-foreach(folder support models configs program compiler sim analysis sweeps advice report api cli)
+foreach(folder support models configs program compiler importers sim analysis sweeps advice report api cli)
   add_subdirectory(${folder})
 endforeach()
 if(LEDGE_PYTHON)

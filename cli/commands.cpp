@@ -125,6 +125,18 @@ Command merge_command() {
           performing(task)};
 }
 
+Command import_command() {
+  const auto task = std::make_shared<ImportTask>();
+  const Options own{
+      {"timeloop", &task->tool, "", "The word 'timeloop'"},
+      {"FILE", &task->files, "", "An architecture, a problem, a mapping or constraints; later files overrule earlier"},
+      {"-o,--output", &task->output, "FOLDER", "Where to write hardware.yaml, model.yaml and mapping.yaml"},
+      json_option(),
+  };
+  return {"import", "Turn Timeloop's files into ledge's, and name what they cannot say",
+          "ledge import timeloop arch.yaml problem.yaml map.yaml -o imported", own, performing(task)};
+}
+
 Command array_command() {
   const auto task = std::make_shared<ArrayTask>();
   Options hardware = hardware_options(task->request);
@@ -174,9 +186,10 @@ Command schema_command() {
 }  // namespace
 
 std::vector<Command> all_commands() {
-  return {estimate_command(), sweep_command(), explain_command(),  advise_command(),  fix_command(),
-          compare_command(),  check_command(), schedule_command(), inspect_command(), calibrate_command(),
-          merge_command(),    array_command(), list_command(),     config_command(),  schema_command()};
+  return {estimate_command(), sweep_command(),     explain_command(), advise_command(),
+          fix_command(),      compare_command(),   check_command(),   schedule_command(),
+          inspect_command(),  calibrate_command(), merge_command(),   import_command(),
+          array_command(),    list_command(),      config_command(),  schema_command()};
 }
 
 }  // namespace ledge

@@ -1,0 +1,1 @@
+ledge_library(importers USES models configs)
