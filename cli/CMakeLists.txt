@@ -5,6 +5,10 @@ add_executable(ledge main.cpp)
 target_link_libraries(ledge PRIVATE ledge_cli)
 set_target_properties(ledge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+if(EMSCRIPTEN)
+  return()
+endif()
+
 # libledge is the typed API and the command line, which ledge::run needs. It holds all the other folders too, so a
 # program that finds it needs none of their dependencies' headers.
 add_library(ledge_shared SHARED $<TARGET_OBJECTS:ledge_cli> $<TARGET_OBJECTS:ledge_api>)

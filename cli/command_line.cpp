@@ -36,6 +36,7 @@ Status run_command(const Command& command, ReportFormat format, const Console& c
   session.loader().on_warning = [&console](const std::string& warning) {
     console.err << "ledge: warning: " << printable(warning) << '\n';
   };
+  if (console.prepare) console.prepare(session);
   const Outcome outcome = command.run(session, console);
   console.out.setstate(session.out().rdstate());
   for (const std::string& message : outcome.messages) print_error(message, console);
@@ -80,9 +81,9 @@ Status parse_and_run(const std::vector<std::string>& arguments, const Console& c
 
 }  // namespace
 
-int run_command_line(const std::vector<std::string>& arguments, const Console& console) {
+int exit_code_of(const std::function<Status()>& work, const Console& console) {
   try {
-    const Status status = parse_and_run(arguments, console);
+    const Status status = work();
     if (!console.out.flush()) throw InputError("the output could not be written; check the disk or the pipe");
     return static_cast<int>(status);
   } catch (const InputError& error) {
@@ -92,6 +93,10 @@ int run_command_line(const std::vector<std::string>& arguments, const Console& c
     console.err << "ledge: internal error, please report it: " << printable(error.what()) << '\n';
     return static_cast<int>(Status::internal_error);
   }
+}
+
+int run_command_line(const std::vector<std::string>& arguments, const Console& console) {
+  return exit_code_of([&] { return parse_and_run(arguments, console); }, console);
 }
 
 }  // namespace ledge

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "api/session.hpp"
+
 namespace ledge {
 
 /// Results go to `out`; progress and warnings to `err`.
@@ -13,11 +15,14 @@ struct Console {
   std::ostream& err;
   bool out_is_terminal = false;
   bool err_is_terminal = false;
-  std::function<bool()> cancelled;  ///< Set by a program that embeds ledge, and keeps its signals to itself.
+  std::function<bool()> cancelled;        ///< Set by a program that embeds ledge, and keeps its signals to itself.
+  std::function<void(Session&)> prepare;  ///< Lets such a program hold inputs in memory, and follow the progress.
 };
 
-/// Parses the arguments after the program's name, runs the command, and turns an error into a message. Returns the
-/// exit code.
+/// Runs `work`, and turns an error into a message.
+int exit_code_of(const std::function<Status()>& work, const Console& console);
+
+/// Parses the arguments after the program's name, and runs the command. Returns the exit code.
 int run_command_line(const std::vector<std::string>& arguments, const Console& console);
 
 }  // namespace ledge

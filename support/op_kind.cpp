@@ -40,7 +40,7 @@ std::optional<OpKind> find_op_kind(std::string_view name) {
 }
 
 OpKind op_kind_of_tflite(std::int32_t code) {
-  const auto* const row = std::ranges::find(kOpTraits, code, &OpTraits::tflite_code);
+  const auto row = std::ranges::find(kOpTraits, code, &OpTraits::tflite_code);
   return code < 0 || row == kOpTraits.end() ? OpKind::unknown : kind_of(*row);
 }
 

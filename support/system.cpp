@@ -41,11 +41,12 @@ std::shared_ptr<const char> map_bytes(std::FILE* file, std::size_t size) {
 MappedFile::MappedFile(const std::filesystem::path& path, std::int64_t max_bytes) {
   RunFiles::note_input(path);
   std::error_code error;
-  size_ = std::filesystem::file_size(path, error);
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) throw InputError("{}: cannot be read ({}); give the path of a file", path.string(), error.message());
-  if (size_ > static_cast<std::size_t>(max_bytes)) {
-    throw InputError("{}: {} bytes is past the limit of {} for this kind of file", path.string(), size_, max_bytes);
+  if (size > static_cast<std::uintmax_t>(max_bytes)) {
+    throw InputError("{}: {} bytes is past the limit of {} for this kind of file", path.string(), size, max_bytes);
   }
+  size_ = static_cast<std::size_t>(size);
   if (size_ == 0) return;
   std::FILE* const file = std::fopen(path.string().c_str(), "rb");
   if (file != nullptr) data_ = map_bytes(file, size_);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <cstdlib>
 #include <numeric>
 
 #include "support/error.hpp"
@@ -23,6 +24,18 @@ std::optional<Number> parse_whole(std::string_view text) {
   if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
   return value;
 }
+
+#ifdef __EMSCRIPTEN__
+/// Its standard library has no from_chars for a double, and its strtod knows no other locale than "C".
+template <>
+std::optional<double> parse_whole(std::string_view text) {
+  const std::string number(trim(text));
+  if (number.empty() || number.find_first_not_of("0123456789+-.eE") != std::string::npos) return std::nullopt;
+  char* end = nullptr;
+  const double value = std::strtod(number.c_str(), &end);
+  return *end == '\0' ? std::optional(value) : std::nullopt;
+}
+#endif
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);

@@ -270,7 +270,7 @@ constexpr auto kForms = std::to_array<Form>({
 });
 
 Form form_of(OpKind kind, std::string_view name) {
-  if (const auto* const form = std::ranges::find(kForms, kind, &Form::kind); form != kForms.end())
+  if (const auto form = std::ranges::find(kForms, kind, &Form::kind); form != kForms.end())
     return {name, kind, form->read, form->keys, form->joins};
   if (is_reduction(kind)) return {name, kind, reduce, "axes keep_dims"};
   if (is_broadcasting(kind)) return {name, kind, arithmetic, "constant activation", true};
