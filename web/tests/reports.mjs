@@ -11,7 +11,7 @@ import { launch, open, painted } from "./browser.mjs";
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 export const scratch = mkdtempSync(path.join(tmpdir(), "ledge-reports-"));
 
-const command = process.env.LEDGE ?? path.join(root, "build/ledge");
+export const command = process.env.LEDGE ?? path.join(root, "build/ledge");
 const words = (line) => (Array.isArray(line) ? line : line.split(" "));
 export const ledge = (line) => execFileSync(command, words(line), { cwd: scratch, encoding: "utf8", maxBuffer: 1e9 });
 export const json = (line) => JSON.parse(ledge([...words(line), "--json"]));
@@ -31,6 +31,12 @@ after(async () => {
   rmSync(scratch, { recursive: true });
 });
 
+/** Opens a file until the test ends, and fails the test if the page has problems. */
+export async function visit(file, options) {
+  pages.push(await open(browser, file, options));
+  return pages.at(-1);
+}
+
 /** Opens the report of a command line. */
 export async function report(line, options) {
   if (!files.has(String(line))) {
@@ -38,8 +44,7 @@ export async function report(line, options) {
     ledge([...words(line), "--html", file]);
     files.set(String(line), file);
   }
-  pages.push(await open(browser, files.get(String(line)), options));
-  return pages.at(-1);
+  return visit(files.get(String(line)), options);
 }
 
 export const text = (page, selector) => page.$eval(selector, (node) => node.innerText);
