@@ -28,7 +28,10 @@ Json costs_data(const LayerTime& time, const Amounts& amounts) {
 
 std::string_view bound_name(const LayerTime& time, const LayerEstimate& estimate, const RooflinePoint& point) {
   if (time.host > time.compute + time.link) return "host";
-  if (point.link_bound || time.link > time.compute) return "transfers";
+  // Transfers that only just outlast the compute leave a short wait, and still set the pace.
+  const bool outlast = point.link_bound && static_cast<double>(point.macs) >
+                                               point.roof_macs_per_cycle * static_cast<double>(estimate.compute);
+  if (outlast || time.link > time.compute) return "transfers";
   return estimate.stalls[static_cast<std::size_t>(StallCause::bank_conflict)] > estimate.compute ? "memory" : "compute";
 }
 
@@ -150,8 +153,8 @@ std::vector<PageFigure> page_figures(const Evaluation& evaluation) {
           {"Activations spilled", "bytes", only(true, amounts[Account::spill])},
           {"Operators on the host", "count", only(true, summary.host_operators)},
           {"Off-chip traffic", "bytes", only(!has_file, summary.off_chip_bytes)},
-          {"Energy", "picojoules", only(!has_file, summary.energy_pj)},
-          {"Area", "square_millimetres", only(!has_file, summary.area_mm2)},
+          {"Energy", "picojoules", summary.energy_pj},
+          {"Area", "square_millimetres", summary.area_mm2},
           {"Array utilisation", "share", summary.utilisation},
           {"Multiply-accumulates", "count", only(true, summary.macs)},
           {"Cycles", "count", only(true, amounts[Account::cycles])}};

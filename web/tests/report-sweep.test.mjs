@@ -43,7 +43,7 @@ test("each width has its own causes, latency and file size", async () => {
     assert.equal(parseFloat(file), Number((own.bytes.compiled_file / 2 ** 20).toPrecision(3)));
     return texts(page, ".point .shares li");
   };
-  assert.match((await click(801))[0], /^Relayout matrix\s+RESHAPE 'flatten' #7/);
+  assert.match((await click(801))[0], /^Relayout matrix\s+most at RESHAPE 'flatten' #7/);
   assert.match(await text(page, ".point"), /A cliff from width 800/);
   assert.doesNotMatch(await page.$eval(".point", (card) => card.textContent), /4997/);
   assert.match((await click(1277))[0], /^Cache full/);
@@ -55,7 +55,7 @@ test("a cliff's fold speaks of that cliff", async () => {
   const page = await report("sweep text_reader --width 796:812");
   await goTo(page, 801);
   await press(page, ".point summary", "Why it differs from width 800");
-  assert.match(await text(page, ".point details"), /Width 801: .*1x12x1x801/);
+  assert.match(await text(page, ".point details"), /width 801: .*1x12x1x801/);
 });
 
 test("any two points can be set against each other", async () => {
@@ -71,10 +71,10 @@ test("hiding a series makes a new stack", async () => {
   const page = await report(WIDTHS);
   const stack = chart(page, "bytes");
   const colours = async () => (await stack.column(1100)).map(({ name }) => name).filter((name) => name !== "grey");
-  assert.deepEqual(await colours(), ["blue", "green"]);
+  assert.deepEqual(await colours(), ["green", "amber"]);
   await press(page, ".bytes label", "weights cached");
   await press(page, ".bytes label", "weights streamed");
-  assert.deepEqual(await colours(), ["green"]);
+  assert.deepEqual(await colours(), ["amber"]);
   const most = Math.max(...json("sweep text_reader --width 4990:5000").points.map(({ bytes }) => bytes.instructions));
   assert.ok((await stack.range())[3] < 1.3 * most);
 });
@@ -213,12 +213,13 @@ test("each model's front has its own colour", async () => {
 });
 
 test("a table marks what breaks a limit, and sorts sizes by value", async () => {
-  const line = `sweep small_cnn ${ARRAY} --where area<=6mm2`;
+  const limit = Math.ceil(json(`sweep small_cnn ${ARRAY}`).points[0].area_mm2);
+  const line = `sweep small_cnn ${ARRAY} --where area<=${limit}mm2`;
   const page = await report(line);
   const feasible = json(line).points.map((point) => point.feasible);
   assert.ok(feasible.includes(true) && feasible.includes(false));
   assert.deepEqual(
-    (await cells(page, ".best tbody tr")).map((row) => row.at(-1) !== "breaks area ≤ 6 mm²"),
+    (await cells(page, ".best tbody tr")).map((row) => row.at(-1) !== `breaks area ≤ ${limit} mm²`),
     feasible,
   );
   await press(page, ".best th button", "memories.scratchpad.size");
@@ -231,7 +232,7 @@ test("a table marks what breaks a limit, and sorts sizes by value", async () => 
 test("a size that cannot work says why", async () => {
   const page = await report("sweep unet --width 64:128:4");
   await goTo(page, 68);
-  assert.match(await text(page, ".point"), /cannot work\s+.*68/);
+  assert.match(await text(page, ".point"), /cannot work\s+CONCATENATION .* do not match/);
 });
 
 test("one point, a shard, stored rows and no working point each make a page", async () => {

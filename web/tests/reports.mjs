@@ -106,7 +106,7 @@ function paintedRuns(area, x) {
   const canvas = area.parentNode.querySelector("canvas");
   const left = x - canvas.getBoundingClientRect().left;
   const { data } = canvas.getContext("2d").getImageData(left, area.offsetTop, 1, area.offsetHeight);
-  const theme = ["blue", "orange", "green", "purple", "red", "amber", "grey"].map((name) => {
+  const theme = ["blue", "orange", "green", "purple", "pink", "red", "amber", "grey"].map((name) => {
     const hex = getComputedStyle(area).getPropertyValue(`--${name}`).trim();
     return [name, [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16))];
   });

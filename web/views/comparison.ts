@@ -6,14 +6,15 @@ import { explanationView } from "./explanation";
 import { best, ratio, time } from "./format";
 import { type Column, table } from "./table";
 
-const FIGURES: [string, Unit][] = [
+/** Each has a name, a unit, and a 0 if lacking it means none. */
+const FIGURES: [string, Unit, 0?][] = [
   ["Energy", "picojoules"],
   ["Area", "square_millimetres"],
   ["Array utilisation", "share"],
   ["Compiled file", "bytes"],
   ["Weights streamed", "bytes"],
-  ["Activations spilled", "bytes"],
-  ["Operators on the host", "count"],
+  ["Activations spilled", "bytes", 0],
+  ["Operators on the host", "count", 0],
 ];
 
 const latency = (point: ComparedPoint) => point.estimate?.time.steady ?? null;
@@ -57,11 +58,12 @@ function totals(points: ComparedPoint[]): HTMLElement {
       cell: (point) =>
         !point.estimate ? "–" : point.difference ? ratio(latency(point) ?? 0, base(point)) : "baseline",
     },
-    ...FIGURES.map(([title, unit]): Column<ComparedPoint> => ({
+    ...FIGURES.map(([title, unit, absent = null]): Column<ComparedPoint> => ({
       title,
       unit,
       optional: true,
-      value: ({ estimate }) => estimate?.figures.find((f) => f.name === title)?.value ?? null,
+      value: ({ estimate }) =>
+        estimate ? (estimate.figures.find(({ name }) => name === title)?.value ?? absent) : null,
     })),
   ];
   const rowClass = (point: ComparedPoint) => (fastest.has(point) ? "leading" : point.estimate ? undefined : "excluded");

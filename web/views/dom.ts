@@ -49,8 +49,14 @@ export function redrawn<Data>(element: HTMLElement, draw: (data: Data) => Child[
 }
 
 export function card(title: string, hint: string, ...children: Child[]): HTMLElement {
-  const header = el("header", {}, el("h2", {}, title), hint && el("p", { class: "hint" }, hint));
-  return el("section", { class: "card" }, header, ...children);
+  const section = el("section", { class: "card" }, el("header"), ...children);
+  retitle(section, title, hint);
+  return section;
+}
+
+/** Of a `card`. */
+export function retitle(section: HTMLElement, title: string, hint: string): void {
+  fill(section.children[0], el("h2", {}, title), hint && el("p", { class: "hint" }, hint));
 }
 
 /** Its contents are made when it first opens. */

@@ -11,7 +11,7 @@ export function sides(message: string, names: string[]): HTMLElement[] {
   const [lead, ...parts] = message.split(pattern);
   const paragraphs = lead ? [el("p", {}, lead)] : [];
   for (let at = 0; at < parts.length; at += 2) {
-    paragraphs.push(el("p", {}, el("b", {}, `${capital(parts[at].slice(1, -2))}: `), parts[at + 1]));
+    paragraphs.push(el("p", {}, el("b", {}, `${parts[at].slice(1, -2)}: `), parts[at + 1]));
   }
   return paragraphs;
 }

@@ -1,6 +1,11 @@
 import type { Unit } from "./data";
 
 const COUNT = new Intl.NumberFormat("en-US", { maximumFractionDigits: 2 });
+const LARGE_COUNT = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  compactDisplay: "long",
+  maximumSignificantDigits: 3,
+});
 
 /** Three digits, or all of the whole part if that has more. */
 const rounded = (value: number) => String(Math.abs(value) >= 100 ? Math.round(value) : Number(value.toPrecision(3)));
@@ -31,6 +36,10 @@ export function format(value: number | null | undefined, unit: Unit): string {
   return value === null || value === undefined ? "–" : FORMATS[unit](value);
 }
 
+/** The same, but "2.45 billion" for a large count. */
+export const brief = (value: number, unit: Unit): string =>
+  unit === "count" && value >= 1e6 ? LARGE_COUNT.format(value) : format(value, unit);
+
 export const time = (nanoseconds: number): string => format(nanoseconds, "nanoseconds");
 export const bytes = (count: number): string => format(count, "bytes");
 export const share = (part: number, whole: number): string => format(whole === 0 ? 0 : part / whole, "share");
@@ -47,7 +56,14 @@ export function ratio(after: number, before: number): string {
 export const counted = (count: number, noun: string): string =>
   `${format(count, "count")} ${noun}${count === 1 ? "" : "s"}`;
 
-export const words = (name: string): string => name.replaceAll("_", " ");
+const METRIC_WORDS = new Map([
+  ["cached_parameters", "weights cached"],
+  ["streamed_parameters", "weights streamed"],
+  ["spill", "spilled"],
+]);
+
+/** A metric's name, as a reader would say it. */
+export const words = (name: string): string => METRIC_WORDS.get(name) ?? name.replaceAll("_", " ");
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));

@@ -29,7 +29,8 @@ export interface Share {
 
 /** The few parts that are or were largest, and the sum of the rest. */
 export function shareList(title: string, all: Share[], unit: Unit, colour: string, most = 5): Child {
-  const weight = (part: Share) => Math.max(part.value, part.before ?? 0);
+  // A part that changed much is worth more than one that is merely large.
+  const weight = ({ value, before = value }: Share) => value + 2 * Math.abs(value - before);
   const parts = all.filter(weight).sort((a, b) => weight(b) - weight(a));
   if (parts.length === 0) return null;
   const rest = parts.splice(parts.length > most + 1 ? most : parts.length);
@@ -49,7 +50,7 @@ export function shareList(title: string, all: Share[], unit: Unit, colour: strin
     return el(
       "li",
       {},
-      el("span", {}, literal ? name : capital(name), where && el("small", {}, where)),
+      el("span", {}, literal ? name : capital(name), where && el("small", {}, `most at ${where}`)),
       el("span", { class: "number" }, format(value, unit), el("small", {}, note)),
       bar([[value, colour]], longest),
     );

@@ -4,7 +4,7 @@ import { button, el, fill, svg } from "../dom";
 import { clamp, counted, time } from "../format";
 import { bar } from "../table";
 import { type Layout, NODE, layOut } from "./layout";
-import { timeBar, timeOf } from "./time";
+import { opWords, timeBar, timeOf } from "./time";
 
 /** Laying out takes too long past this many, so a larger model is shown a stretch at a time. */
 const MOST_NODES = 250;
@@ -74,7 +74,7 @@ export class Diagram {
     [this.shape, this.selected] = [shape, selected];
     this.extent.textContent =
       ids.length === all.length
-        ? ""
+        ? "The stronger its tint, the longer a layer takes."
         : `Layers #${ids[0]} to #${ids.at(-1)} of ${all.length}. Choose a bar above to see others.`;
     this.dress(estimate);
     if (moved) this.scrollToSelected();
@@ -112,7 +112,13 @@ export class Diagram {
       node.style.setProperty("--heat", `${Math.round((30 * timeOf(layer)) / slowest)}%`);
       const cost =
         layer.place === "folded" ? "folded" : `${layer.place === "host" ? "host, " : ""}${time(timeOf(layer))}`;
-      fill(node, el("b", {}, layer.name), el("span", {}, layer.op), el("span", {}, cost), bar(timeBar(layer), slowest));
+      fill(
+        node,
+        el("b", {}, layer.name),
+        el("span", {}, opWords(layer)),
+        el("span", {}, cost),
+        bar(timeBar(layer), slowest),
+      );
       const [stage, at] = [stages.get(id), this.layout?.nodes.get(id)];
       if (!stage || !at) continue;
       const [width, height] = [NODE.width + 2 * HALO, NODE.height + 2 * HALO];

@@ -6,7 +6,7 @@ import { Plot } from "../plot/plot";
 import { type Scene, fromZero } from "../plot/scene";
 import { figure, figures, shareList } from "../shares";
 import { Diagram, drawnLayers, stageWords, stagesOf } from "./diagram";
-import { BOUNDS, TIME_PARTS, layerTitle, timeBar, timeKeys, timeOf } from "./time";
+import { BOUNDS, TIME_PARTS, layerTitle, opWords, timeBar, timeKeys, timeOf } from "./time";
 
 /** Its items are places in `ids`. */
 function profileScene(estimate: Estimate, ids: number[]): Scene {
@@ -50,7 +50,7 @@ function layerDetails(estimate: Estimate, id: number): Child[] {
   const place = { chip: "on the chip", host: "on the host", folded: "folded away" }[layer.place];
   const why =
     layer.place === "host"
-      ? `It is on the host because of: ${layer.cause}.`
+      ? `What keeps it on the host: ${layer.cause}.`
       : layer.bound && `It is bound by ${BOUNDS[layer.bound]}. Its largest cost is ${layer.cause}.`;
   const amounts = {
     Cached: layer.cached,
@@ -63,7 +63,7 @@ function layerDetails(estimate: Estimate, id: number): Child[] {
       "div",
       { class: "stack tight" },
       el("h3", {}, layerTitle(estimate.layers, id)),
-      el("p", { class: "hint" }, `${layer.op}, giving ${layer.shape}`),
+      el("p", { class: "hint" }, `${opWords(layer)}, giving ${layer.shape}`),
       el(
         "div",
         { class: "row" },

@@ -1,7 +1,7 @@
 import type { Costs, Estimate, Layer } from "../data";
 import { type View, card, el } from "../dom";
 import { type Column, table } from "../table";
-import { BOUNDS, timeBar, timeKeys, timeOf } from "./time";
+import { BOUNDS, opWords, timeBar, timeKeys, timeOf } from "./time";
 
 /** The row without a layer holds what belongs to none, such as the cost of each call. */
 interface Row {
@@ -17,12 +17,19 @@ function rowsOf({ layers, wholeModel }: Estimate): Row[] {
 
 function name({ id, layer }: Row): HTMLElement {
   if (!layer) return el("span", {}, "The whole model", el("small", {}, "the fixed cost of its calls"));
-  return el("span", { title: layer.fullName }, layer.name, el("small", {}, `#${id} ${layer.op} ${layer.shape}`));
+  return el("span", { title: layer.fullName }, layer.name, el("small", {}, `#${id} ${opWords(layer)} ${layer.shape}`));
 }
 
 function bound({ layer }: Row): HTMLElement {
   const words = layer?.bound ? BOUNDS[layer.bound] : layer?.place === "folded" ? "folded away" : "–";
-  return el("span", {}, words, layer?.cause !== words && layer?.cause && el("small", {}, layer.cause));
+  return el(
+    "span",
+    {},
+    words,
+    layer?.cause !== words &&
+      layer?.cause &&
+      el("small", {}, layer.place === "host" ? layer.cause : `largest cost: ${layer.cause}`),
+  );
 }
 
 const amount = (title: string, part: keyof Costs): Column<Row> => ({

@@ -71,9 +71,13 @@ function paintBlocks(brush: Brush, blocks: Block[], edges: number[]): void {
     ctx.globalAlpha = 0.72;
     ctx.fillRect(left, top, Math.max(width - gapX, 0.5), Math.max(height - gapY, 0.5));
     ctx.globalAlpha = 1;
-    if (height < 16 || width < 40 || ctx.measureText(buffer.name).width > width - 8) continue;
+    if (height < 16 || width < 30) continue;
+    const label = [buffer.name, buffer.name.replace(/ \(.*/, "")].find(
+      (text) => ctx.measureText(text).width < width - 6,
+    );
+    if (!label) continue;
     ctx.fillStyle = brush.colour("ink");
-    ctx.fillText(buffer.name, left + 4, top + 9);
+    ctx.fillText(label, left + 3, top + 9);
   }
 }
 

@@ -1,7 +1,7 @@
 // The views of one estimate that are words and figures.
-import type { Estimate } from "../data";
+import type { Estimate, Figure } from "../data";
 import { type Child, type Tone, type View, card, el, fill, key, list, redrawn } from "../dom";
-import { best, counted, format, share, time } from "../format";
+import { best, brief, counted, format, share, time } from "../format";
 import { figure, figures, shareList } from "../shares";
 import { bar } from "../table";
 import { TIME_PARTS } from "./time";
@@ -61,11 +61,13 @@ export function summaryView(first: Estimate): View<Estimate> {
     el("section", { class: "card summary" }),
     (estimate) => {
       const [words, tone] = verdict(estimate);
+      // Nobody chooses the design of a vendor's chip, so its energy and area matter only in a comparison.
+      const told = ({ unit }: Figure) => !estimate.compiles || (unit !== "picojoules" && unit !== "square_millimetres");
       return [
         el("h2", { class: `verdict ${tone}` }, words),
         notice("These figures may be wrong", "warn", estimate.caveats),
         el("div", { class: "columns" }, latency(estimate), split(estimate)),
-        figures(...estimate.figures.map(({ name, unit, value }) => figure(name, format(value, unit)))),
+        figures(...estimate.figures.filter(told).map(({ name, unit, value }) => figure(name, brief(value, unit)))),
         notice("What may stop the compiler", tone, estimate.doubts),
       ];
     },

@@ -3,9 +3,9 @@ import type { Costs, Layer } from "../data";
 import { key } from "../dom";
 
 export const TIME_PARTS = [
-  { part: "compute", name: "compute", colour: "blue" },
+  { part: "compute", name: "on the chip", colour: "blue" },
   { part: "link", name: "transfers", colour: "orange" },
-  { part: "host", name: "host", colour: "purple" },
+  { part: "host", name: "on the host", colour: "purple" },
 ] as const;
 
 export const timeKeys = (): HTMLElement[] => TIME_PARTS.map(({ name, colour }) => key(colour, name));
@@ -16,5 +16,8 @@ export const timeBar = (costs: Costs): [number, string][] =>
   TIME_PARTS.map(({ part, colour }) => [costs[part], colour]);
 
 export const layerTitle = (layers: Layer[], id: number): string => `${layers[id].name} #${id}`;
+
+/** "CONV_2D", or "32 × CONV_2D" for one in each of a stack of blocks. */
+export const opWords = ({ op, repeats }: Layer): string => (repeats ? `${repeats} × ${op}` : op);
 
 export const BOUNDS = { compute: "compute", transfers: "transfers", memory: "on-chip memory", host: "the host" };

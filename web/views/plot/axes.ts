@@ -19,9 +19,30 @@ function tickText(scale: Scale, tick: number | null): string {
   return scale.labels && text.length > LONGEST_LABEL ? `…${text.slice(1 - LONGEST_LABEL)}` : text;
 }
 
+/** The finest round values of which at most `most` are in view. uPlot's own search may never end below 0.001. */
+function logTicks(low: number, high: number, most: number, base: number): number[] {
+  const [first, last] = [low, high].map((value) => Math.floor(Math.log(value) / Math.log(base)));
+  const powers = indices(last - first + 1, first);
+  const ticks = (digits: number[], every = 1) =>
+    powers
+      .filter((power) => power % every === 0)
+      .flatMap((power) => digits.map((digit) => digit * base ** power))
+      .filter((tick) => tick >= low && tick <= high);
+  const fine =
+    base === 2
+      ? [[1, 1.25, 1.5, 1.75]]
+      : [
+          [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8],
+          [1, 2, 5],
+        ];
+  const choices = [...fine.map((digits) => ticks(digits)), ...[1, 2, 4, 10].map((every) => ticks([1], every))];
+  const found = choices.find((some) => some.length <= most) ?? [];
+  return found.length > 1 ? found : [0.1, 0.5, 0.9].map((share) => low * (high / low) ** share);
+}
+
 function axis(scale: () => Scale, upright: boolean): uPlot.Axis {
   const widest = (texts: string[]) => LETTER_WIDTH * texts.reduce((most, text) => Math.max(most, text.length), 0);
-  const { unit, title } = scale();
+  const { unit, title, log } = scale();
   return {
     font: FONT,
     labelFont: FONT,
@@ -33,6 +54,11 @@ function axis(scale: () => Scale, upright: boolean): uPlot.Axis {
     gap: 4,
     ...(unit === "bytes" && { incrs: BYTE_STEPS }),
     ...(unit === "count" && { incrs: WHOLE_STEPS }),
+    ...(log && {
+      splits: ({ width, height }, _, low, high) =>
+        logTicks(low, high, upright ? height / 45 : width / 90, unit === "bytes" ? 2 : 10),
+      filter: (_, ticks) => ticks,
+    }),
     values: (_, ticks) => ticks.map((tick) => tickText(scale(), tick)),
     space: () => {
       const { labels } = scale();
@@ -52,11 +78,11 @@ export function makeAxes(
   y: () => Scale,
   paint: () => void,
 ): uPlot {
-  const scale = ({ log, unit }: Scale): uPlot.Scale => ({
+  const scale = ({ log }: Scale): uPlot.Scale => ({
     time: false,
     auto: false,
     distr: log ? 3 : 1,
-    log: unit === "bytes" ? 2 : 10,
+
     range: (_, low, high) => [low, high],
   });
   return new uPlot(

@@ -13,6 +13,12 @@ export function goalMetrics(sweep: Sweep): Metric[] {
   return sweep.data.goals.flatMap((goal) => sweep.metric(goal.name) ?? []);
 }
 
+/** Whether all models have one front: with call rates, these goals are those of a whole design. */
+function isOneFront(sweep: Sweep): boolean {
+  const ofDesign = ["load", "power", "area", "leakage", ...sweep.axes.map((axis) => axis.name)];
+  return sweep.metric("load") !== undefined && sweep.data.goals.every((goal) => ofDesign.includes(goal.name));
+}
+
 export interface Standing {
   words: string;
   rival?: number;
@@ -21,7 +27,7 @@ export interface Standing {
 export function standing(sweep: Sweep, point: number): Standing {
   const { pareto, goals } = sweep.data;
   if (pareto.includes(point)) return { words: "On the front: no other design is as good in every goal." };
-  if (!sweep.feasible(point)) return { words: `Off the front: it ${sweep.faults(point).at(-1)?.[0]}.` };
+  if (!sweep.feasible(point)) return { words: `Off the front: ${sweep.faults(point).at(-1)?.[0]}.` };
   const metrics = goalMetrics(sweep);
   const gains = (other: number) =>
     metrics.map((metric, at) => {
@@ -31,7 +37,8 @@ export function standing(sweep: Sweep, point: number): Standing {
   // The one whose least gain is largest beats it most plainly.
   const rivals = pareto.filter((other) => sweep.modelOf(other) === sweep.modelOf(point));
   const rival = best(rivals, (other) => Math.min(...gains(other)));
-  if (rival === undefined) return { words: "Off the front." };
+  if (rival === undefined || Math.min(...gains(rival)) < 0)
+    return { words: "Off the front, by the mean over the calls of all models." };
   const name = sweep.describe(rival, point);
   if (gains(rival).every((gain) => gain === 0))
     return { words: `Off the front: it ties with ${name}, which comes first.`, rival };
@@ -61,9 +68,11 @@ function scaleOf(metric: Metric, wantsLog: boolean): Scene["x"] {
 function frontScene(sweep: Sweep, across: Metric, up: Metric, log: boolean): Scene {
   const { pareto, limits, goals } = sweep.data;
   const place = (point: number): Range => [sweep.value(across, point) ?? NaN, sweep.value(up, point) ?? NaN];
+  const oneFront = isOneFront(sweep);
+  const drawn = (point: number) => !oneFront || sweep.modelOf(point) === 0;
   const inOrder = (points: number[]) => points.sort((a, b) => place(a)[0] - place(b)[0] || place(a)[1] - place(b)[1]);
-  const points = inOrder(sweep.points.filter((point) => sweep.works(point)));
-  const front = inOrder([...pareto]);
+  const points = inOrder(sweep.points.filter((point) => sweep.works(point) && drawn(point)));
+  const front = inOrder(pareto.filter(drawn));
   const models = [...new Set(front.map((point) => sweep.modelOf(point)))];
   return {
     x: scaleOf(across, log),
@@ -102,7 +111,8 @@ function frontScene(sweep: Sweep, across: Metric, up: Metric, log: boolean): Sce
     // Left and right visit every design; up and down keep to the front.
     neighbour(point, right, upward) {
       const ranked = upward === 0 ? points : [...new Set([...front, point])].sort((a, b) => place(a)[1] - place(b)[1]);
-      return ranked[clamp(ranked.indexOf(point) + right + upward, 0, ranked.length - 1)] ?? point;
+      const own = oneFront && !drawn(point) ? sweep.moved(point, sweep.axes[0], 0) : point;
+      return ranked[clamp(ranked.indexOf(own) + right + upward, 0, ranked.length - 1)] ?? point;
     },
     describe: (point) => [
       sweep.describe(point),
@@ -125,7 +135,7 @@ export function frontChart(sweep: Sweep, pick: (point: number) => void): Chart {
     plot.zoomTo(undefined);
     plot.show(frontScene(sweep, shown[0], shown[1], log));
   };
-  const models = sweep.axes.at(0)?.kind === "model" ? sweep.axes[0].labels : [];
+  const models = sweep.axes.at(0)?.kind === "model" && !isOneFront(sweep) ? sweep.axes[0].labels : [];
   plot.setLegend(
     ...models.map((name, at) => key(seriesColour(at), name, "dot")),
     key(models.length > 0 ? "faint" : "blue", "on the front", "large dot"),

@@ -27,7 +27,7 @@ const SHADES = [
 ] as const;
 
 /** The axis whose lines are drawn together: the innermost that has a colour for each value. */
-function overlaidAxis({ axes }: Sweep): Axis | undefined {
+export function overlaidAxis({ axes }: Sweep): Axis | undefined {
   return axes.slice(0, -1).findLast((axis) => axis.count <= SERIES_COLOURS.length);
 }
 
@@ -150,13 +150,13 @@ export function lineScene(sweep: Sweep, strip: Strip, metric: Metric, log: boole
     paint(brush) {
       const points = strip.inView(own, brush.xRange);
       paintShades(brush, sweep, strip, points);
+      for (const limit of limits) limitLine(brush, "y", limit.value, sweep.limitWords(limit));
       for (const start of [...starts.filter((other) => other !== own), own]) paintSeries(brush, start);
       paintCliffs(
         brush,
         strip,
         points.flatMap((point) => sweep.cliffs.get(point) ?? []),
       );
-      for (const limit of limits) limitLine(brush, "y", limit.value, sweep.limitWords(limit));
     },
     itemAt(left, top, brush) {
       const near: Range = [brush.xAt(left - 4), brush.xAt(left + 4)];

@@ -1,14 +1,16 @@
 // The two charts along the innermost axis, which zoom together.
-import { card, choice, el, key, toggle } from "../dom";
+import { card, choice, el, key, retitle, toggle } from "../dom";
 import { capital, words } from "../format";
 import { Plot } from "../plot/plot";
-import { lineScene } from "./line";
+import { lineScene, overlaidAxis } from "./line";
 import { stackParts, stackScene } from "./stack";
 import { Strip } from "./strip";
 import type { Axis, Chart, Sweep } from "./sweep";
 
 const AROUND = 20;
 const HINT = "Choose a point to see what it pays for. Drag or pinch to zoom; the arrow keys step.";
+const CROWDED = 300;
+const CROWDED_HINT = "Where points share a pixel, the largest is drawn.";
 
 export interface LineCharts extends Chart {
   stack: HTMLElement | undefined;
@@ -53,12 +55,19 @@ export function lineCharts(sweep: Sweep, axis: Axis, pick: (point: number) => vo
     ),
   );
 
-  const title = () => `${capital(words(metric.name))} against ${axis.name}`;
+  const at = (...left: (Axis | undefined)[]) => {
+    const fixed = sweep.axes.filter((other) => !left.includes(other));
+    return fixed.length === 0 ? "" : `For ${sweep.settingWords(sweep.selected, fixed)}. `;
+  };
+  const label = () => {
+    retitle(element, `${capital(words(metric.name))} against ${axis.name}`, at(axis, overlaidAxis(sweep)) + HINT);
+    retitle(stackCard, `Bytes against ${axis.name}`, at(axis) + (axis.count > CROWDED ? CROWDED_HINT : ""));
+  };
   const redraw = () => {
     const [scene, legend] = lineScene(sweep, strip, metric, log);
     curve.show(scene);
     curve.setLegend(...legend);
-    element.querySelector("h2")?.replaceChildren(title());
+    label();
   };
   const controls = el(
     "div",
@@ -78,11 +87,12 @@ export function lineCharts(sweep: Sweep, axis: Axis, pick: (point: number) => vo
       redraw();
     }),
   );
-  const element = card(title(), HINT, controls, curve.element);
+  const element = card("", "", controls, curve.element);
   element.classList.add("line");
-  const crowded = axis.count > 300 ? "Where points share a pixel, the largest is drawn." : "";
-  const stackCard = card(`Bytes against ${axis.name}`, crowded, stack.element);
+
+  const stackCard = card("", "", stack.element);
   stackCard.classList.add("bytes");
+  label();
 
   return {
     element,

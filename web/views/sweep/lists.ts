@@ -8,7 +8,7 @@ import { goalMetrics } from "./front";
 import type { Sweep } from "./sweep";
 
 const LISTED_FINDINGS = 6;
-const MOST_METRICS = 7;
+const MOST_METRICS = 6;
 
 export function findingsCard(sweep: Sweep, show: (point: number) => void): HTMLElement | undefined {
   const { findings, explanations } = sweep.data;
@@ -42,7 +42,9 @@ function pointsTable(sweep: Sweep, name: string, points: number[], show: (point:
   const isAxis = (metric: Metric) => sweep.axes.some((axis) => axis.name === metric.name);
   const [latency, ...others] = sweep.data.metrics;
   const limited = sweep.data.limits.flatMap((limit) => sweep.metric(limit.metric) ?? []);
-  const told = others.filter((metric) => (points.length === 1 ? sweep.value(metric, points[0]) : varies(metric)));
+  const told = others
+    .filter((metric) => points.some((point) => sweep.matters(metric, point)))
+    .filter((metric) => (points.length === 1 ? sweep.value(metric, points[0]) : varies(metric)));
   const metrics = [...new Set([latency, ...goalMetrics(sweep), ...limited, ...told])].filter(
     (metric) => !isAxis(metric),
   );
@@ -85,7 +87,7 @@ function pointsTable(sweep: Sweep, name: string, points: number[], show: (point:
   ];
   return table(columns, points, {
     name,
-    shown: 24,
+    shown: points.length > 24 || sweep.data.goals.length > 0 ? 10 : 24,
     rowClass: (point) => (sweep.feasible(point) ? undefined : "excluded"),
   }).element;
 }

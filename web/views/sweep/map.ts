@@ -1,9 +1,9 @@
 // One metric over the two innermost axes, as colours.
 import type { Metric } from "../data";
-import { type Child, card, choice, el, key } from "../dom";
+import { type Child, card, choice, el, key, retitle } from "../dom";
 import { capital, clamp, format, indices, words } from "../format";
 import { Plot } from "../plot/plot";
-import type { Brush, Range, Scene } from "../plot/scene";
+import { type Brush, type Range, type Scene, caption } from "../plot/scene";
 import type { Axis, Chart, Sweep } from "./sweep";
 
 /** From little to much. It darkens steadily, so it reads without colour too. */
@@ -14,6 +14,8 @@ const RAMP = [
   [46, 98, 170],
   [58, 36, 110],
 ];
+const OUTLINE = [226, 48, 60];
+const SPECK = [232, 130, 12];
 /** Past this ratio of the most to the least, the colours follow the logarithm. */
 const WIDE_RATIO = 30;
 
@@ -82,10 +84,11 @@ function mapScene(sweep: Sweep, rows: Axis, columns: Axis, metric: Metric): [Sce
         if (!sweep.feasible(point)) {
           const beside = (dx: number, dy: number) =>
             sweep.feasible((starts[y + dy] ?? starts[y]) + (across[x + dx] ?? across[x]));
-          if (outlined && (beside(-edge, 0) || beside(edge, 0) || beside(0, -edge) || beside(0, edge)))
-            shade = [226, 48, 60];
+          if (outlined && (beside(-edge, 0) || beside(edge, 0) || beside(0, -edge) || beside(0, edge))) shade = OUTLINE;
           else alpha = (x + y) % (7 * ratio) < 1.5 * ratio ? 170 : 70;
         }
+        const speck = x % (3 * edge) < edge && y % (3 * edge) < edge;
+        if (speck && sweep.state(point) === "at_risk") [shade, alpha] = [SPECK, 255];
         const at = 4 * (y * width + x);
         [picture.data[at], picture.data[at + 1], picture.data[at + 2], picture.data[at + 3]] = [
           shade[0],
@@ -99,6 +102,19 @@ function mapScene(sweep: Sweep, rows: Axis, columns: Axis, metric: Metric): [Sce
     sheet.getContext("2d")?.putImageData(picture, 0, 0);
     brush.ctx.clearRect(0, 0, brush.width, brush.height);
     brush.ctx.drawImage(sheet, 0, 0, width / ratio, height / ratio);
+    if (brush.x(1) - brush.x(0) > 64 && brush.y(0) - brush.y(1) > 36) writeValues(brush);
+  }
+
+  function writeValues(brush: Brush): void {
+    const inView = ([from, to]: Range, axis: Axis) =>
+      indices(within(to, axis) - within(from, axis) + 1, within(from, axis));
+    for (const row of inView(brush.yRange, rows)) {
+      for (const column of inView(brush.xRange, columns)) {
+        const value = sweep.value(metric, pointAt(column, row));
+        if (value !== null)
+          caption(brush, format(value, metric.unit), brush.x(column - 0.5) + 8, brush.y(row + 0.5) + 11, "ink");
+      }
+    }
   }
 
   const scale = ({ name, labels, count }: Axis) => ({
@@ -124,6 +140,7 @@ function mapScene(sweep: Sweep, rows: Axis, columns: Axis, metric: Metric): [Sce
       colourBar(sweep, metric, colours),
       cells.some(excluded) && key("red", limits ? `the limit: ${limits}` : "the limit of what compiles", "line"),
       cells.some(excluded) && key("grey", "not feasible", "hatch"),
+      cells.some((point) => sweep.state(point) === "at_risk") && key("orange", "may not compile", "specks"),
       cells.some((point) => sweep.state(point) === "error") && key("grey", "cannot work", "blank"),
     ],
   ];
@@ -134,6 +151,8 @@ export function mapChart(sweep: Sweep, rows: Axis, columns: Axis, pick: (point: 
   let metric = metrics[0];
   const planeOf = () => Math.floor(sweep.selected / (rows.count * columns.count));
   const title = () => `${capital(words(metric.name))} over ${columns.name} and ${rows.name}`;
+  const hint = () =>
+    sweep.axes.length > 2 ? `For ${sweep.settingWords(sweep.selected, sweep.axes.slice(0, -2))}.` : "";
   let shown = planeOf();
   const [firstScene, firstLegend] = mapScene(sweep, rows, columns, metric);
   const plot = new Plot(firstScene, { name: `Over ${columns.name} and ${rows.name}`, height: 380, onPick: pick });
@@ -142,7 +161,7 @@ export function mapChart(sweep: Sweep, rows: Axis, columns: Axis, pick: (point: 
     const [scene, legend] = mapScene(sweep, rows, columns, metric);
     plot.show(scene);
     plot.setLegend(...legend);
-    element.querySelector("h2")?.replaceChildren(title());
+    retitle(element, title(), hint());
   };
   const chooser = choice(
     "Colour by",
@@ -153,7 +172,7 @@ export function mapChart(sweep: Sweep, rows: Axis, columns: Axis, pick: (point: 
       redraw();
     },
   );
-  const element = card(title(), "", el("div", { class: "row" }, chooser), plot.element);
+  const element = card(title(), hint(), el("div", { class: "row" }, chooser), plot.element);
   element.classList.add("map");
   return {
     element,

@@ -1,14 +1,23 @@
 // The card of the selected point: its figures, what it pays for, and how that differs from another point.
+import type { Metric } from "../data";
 import { type Child, badge, button, choice, el, fill, fold } from "../dom";
 import { reasons } from "../explanation";
 import { capital, format, words } from "../format";
 import { type Share, change, figure, figures, shareList } from "../shares";
-import { standing } from "./front";
+import { goalMetrics, standing } from "./front";
 import type { Axis, Chart, Sweep } from "./sweep";
 
 /** The metrics on the card, unless they are 0. */
-const FIGURES = ["latency", "compiled_file", "streamed_parameters", "spill", "host_operators"];
-const ARRAY_FIGURES = ["energy", "area", "utilisation"];
+const FIGURES = [
+  "latency",
+  "compiled_file",
+  "streamed_parameters",
+  "spill",
+  "host_operators",
+  "energy",
+  "area",
+  "utilisation",
+];
 
 interface RuleCost {
   rule: number;
@@ -55,26 +64,13 @@ function costLists(sweep: Sweep, point: number, other: number | undefined): Chil
 }
 
 function pointFigures(sweep: Sweep, point: number, other: number | undefined): HTMLElement {
-  const file = sweep.metric("compiled_file");
-  const names = [
-    ...FIGURES,
-    ...(file && sweep.value(file, point) ? [] : ARRAY_FIGURES),
-    ...sweep.data.goals.map((goal) => goal.name),
-  ];
-  return figures(
-    ...[...new Set(names)].map((name) => {
-      const metric = sweep.metric(name);
-      if (!metric) return null;
-      const [value, before] = [
-        sweep.value(metric, point) ?? 0,
-        other === undefined ? null : sweep.value(metric, other),
-      ];
-      return (
-        Boolean(value || before) &&
-        figure(capital(words(name)), format(value, metric.unit), before !== null && change(before, value, metric.unit))
-      );
-    }),
-  );
+  const usual = FIGURES.flatMap((name) => sweep.metric(name) ?? []).filter((metric) => sweep.matters(metric, point));
+  const tile = (metric: Metric) => {
+    const [value, before] = [sweep.value(metric, point) ?? 0, other === undefined ? null : sweep.value(metric, other)];
+    const note = before !== null && change(before, value, metric.unit);
+    return Boolean(value || before) && figure(capital(words(metric.name)), format(value, metric.unit), note);
+  };
+  return figures(...[...new Set([...goalMetrics(sweep), ...usual])].map(tile));
 }
 
 /** A field for each axis, so that any point can be named. */
@@ -104,6 +100,7 @@ function axisField(sweep: Sweep, axis: Axis, pick: (point: number) => void): Cha
 export function pointCard(sweep: Sweep, pick: (point: number) => void): Chart {
   let pinned: number | undefined;
   let whyIsOpen = false;
+  const sized = sweep.axes.length <= 2 && sweep.axes.every((axis) => axis.kind === "extent");
   const fields = sweep.axes.map((axis) => axisField(sweep, axis, pick));
   const [title, body, against] = [el("h2"), el("div", { class: "stack" }), el("span", { class: "hint" })];
   const pin = button("", () => {
@@ -114,7 +111,7 @@ export function pointCard(sweep: Sweep, pick: (point: number) => void): Chart {
     "section",
     { class: "card point" },
     title,
-    el("div", { class: "row" }, ...fields.map((field) => field.element)),
+    el("div", { class: sized ? "row" : "row many" }, ...fields.map((field) => field.element)),
     body,
     el("div", { class: "row" }, pin),
   );
@@ -139,7 +136,7 @@ export function pointCard(sweep: Sweep, pick: (point: number) => void): Chart {
   function follow(): void {
     const point = sweep.selected;
     for (const field of fields) field.follow();
-    title.textContent = sweep.axes.at(0)?.kind === "extent" ? capital(sweep.describe(point)) : sweep.describe(point);
+    title.textContent = sized ? capital(sweep.describe(point)) : "The chosen point";
     pin.textContent =
       pinned === undefined ? "Set others against this point" : `Stop setting against ${sweep.describe(pinned)}`;
     pin.hidden = sweep.points.length < 2 || (pinned === undefined && !sweep.works(point));

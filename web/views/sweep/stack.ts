@@ -12,9 +12,9 @@ export interface StackPart {
 }
 
 const PARTS = [
-  ["cached_parameters", "weights cached", "blue"],
-  ["streamed_parameters", "weights streamed", "orange"],
-  ["instructions", "instructions", "green"],
+  ["cached_parameters", "weights cached", "green"],
+  ["streamed_parameters", "weights streamed", "pink"],
+  ["instructions", "instructions", "amber"],
   ["spill", "activations spilled", "purple"],
 ];
 

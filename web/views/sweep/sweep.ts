@@ -18,6 +18,7 @@ export interface Cliff {
 export type State = "likely" | "at_risk" | "fails" | "error" | "absent";
 
 const STATES: Record<string, State | undefined> = { l: "likely", r: "at_risk", f: "fails", e: "error" };
+const DESIGN_METRICS = ["energy", "area", "leakage", "utilisation"];
 const SIGNS = { "<=": "≤", ">=": "≥", "<": "<", ">": ">", "=": "=" };
 
 function holds({ relation, value: limit }: Limit, value: number): boolean {
@@ -43,7 +44,8 @@ export class Sweep {
     }
     for (const [point, from, at] of data.cliffs) this.cliffs.set(point, { point, from, finding: data.findings[at] });
     this.points = indices(data.states.length, data.first);
-    this.selected = data.pareto.at(0) ?? data.findings.at(0)?.point ?? data.best.at(0) ?? data.first;
+    const cliff = data.findings.find(({ point }) => data.limits.length === 0 || this.feasible(point))?.point;
+    this.selected = data.pareto.at(0) ?? cliff ?? data.best.find((point) => this.works(point)) ?? data.first;
   }
 
   /** The innermost axis. */
@@ -53,6 +55,12 @@ export class Sweep {
 
   metric(name: string): Metric | undefined {
     return this.data.metrics.find((metric) => metric.name === name);
+  }
+
+  /** Whether a metric tells a reader anything at this point. Nobody chooses the design of a vendor's chip. */
+  matters({ name }: Metric, point: number): boolean {
+    const file = this.metric("compiled_file");
+    return !(file && this.value(file, point) && DESIGN_METRICS.includes(name));
   }
 
   /** The latency, and the other metrics that are not the same at every point. */
@@ -120,8 +128,12 @@ export class Sweep {
     const axes = this.axes.filter(
       (axis) => besides === undefined || this.index(axis, point) !== this.index(axis, besides),
     );
+    return this.settingWords(point, axes) || "this point";
+  }
+
+  settingWords(point: number, axes: Axis[]): string {
     const named = (axis: Axis) => (axis.kind === "model" || axis.kind === "config" ? "" : `${axis.name} `);
-    return axes.map((axis) => named(axis) + axis.labels[this.index(axis, point)]).join(", ") || "this point";
+    return axes.map((axis) => named(axis) + axis.labels[this.index(axis, point)]).join(", ");
   }
 
   limitWords(limit: Limit): string {

@@ -57,6 +57,9 @@ export function sweepView(data: SweepData, options: { onPick?(point: number): vo
     tables: el("div", { class: "stack" }, ...tableCards(sweep, show)),
   };
   select(sweep.selected);
-  const notes = data.notes.length > 0 && el("div", { class: "notice warn" }, list(data.notes));
-  return { element: el("div", { class: "stack" }, notes, ...Object.values(parts)), sweep, parts, select };
+  const notes =
+    data.notes.length > 0 &&
+    el("div", { class: /[^l]/.test(data.states) ? "notice warn" : "notice" }, list(data.notes));
+  const rest = front ? [parts.tables, parts.findings] : [parts.findings, parts.tables];
+  return { element: el("div", { class: "stack" }, notes, parts.charts, ...rest), sweep, parts, select };
 }
