@@ -11,6 +11,7 @@
 #include "compiler/passes/lower.hpp"
 #include "compiler/passes/partition.hpp"
 #include "compiler/passes/simplify.hpp"
+#include "compiler/passes/sparsity.hpp"
 #include "compiler/scalesim/fixed_folds.hpp"
 #include "compiler/search/tiling_search.hpp"
 #include "program/verify/verify.hpp"
@@ -57,6 +58,7 @@ void Compiler::compile(const SizedGraph& sized, const Hardware& hardware, const 
   program.clear();
   simplify(job, program);
   passes_->lowering.run(job, passes_->partitioner.run(job, program), program);
+  assign_sparsity(job, program);
   passes_->policy_for(hardware).schedule(job, program);
 
   // The tests set this. A user's mapping may be wrong, and its faults are reported instead.

@@ -12,6 +12,7 @@ using namespace effect;
 
 constexpr std::array<std::string_view, 3> kPackedTapNames{"all", "row", "none"};
 constexpr std::array<std::string_view, 3> kDmaRowNames{"tiles", "contiguous", "pixels"};
+constexpr std::array<std::string_view, 2> kMetadataNames{"indices", "bitmask"};
 
 Field cycles_field(std::string_view key, double& value, std::string_view meaning, Condition condition) {
   return quantity_field(key, value, Unit::none, meaning, condition);
@@ -102,12 +103,48 @@ std::vector<Field> cache_fields(SystemCache& cache) {
   };
 }
 
+Effect of_patterns(const KeyScope& scope) {
+  return none_if(scope.hardware.has_vendor_compiler(), "`mapping: spatial_split` runs all weights as dense");
+}
+
+Effect with_patterns(const KeyScope& scope) {
+  const SparseWeights& sparse = scope.hardware.sparsity;
+  return both(of_patterns(scope),
+              none_if(sparse.patterns.empty() && !sparse.any_pattern, "only with `sparsity.patterns`"));
+}
+
+std::vector<Field> sparsity_fields(SparseWeights& sparse) {
+  const auto set_patterns = [&sparse](std::string_view text) {
+    const bool any = same_name(trim(text, " []"), "any");
+    std::vector<Sparsity> patterns;
+    for (const std::string_view item : list_items(any ? "" : text)) patterns.push_back(parse_sparsity(item));
+    std::erase_if(patterns, [](Sparsity pattern) { return pattern.dense(); });
+    sparse.patterns = std::move(patterns);
+    sparse.any_pattern = any;
+  };
+  const auto get_patterns = [&sparse] {
+    std::string text;
+    for (const Sparsity pattern : sparse.patterns) text += (text.empty() ? "" : ", ") + to_string(pattern);
+    return !text.empty() ? text : sparse.any_pattern ? "any" : "none";
+  };
+  return {
+      {"sparsity.patterns", "The N:M patterns of weights whose zeros the array skips, such as 2:4; or none, or any.",
+       of_patterns, FieldKind::text, set_patterns, get_patterns},
+      choice_field("sparsity.metadata", sparse.metadata, kMetadataNames,
+                   "What places the weights that are kept: log2(M) bits for each, or a bit for each of the M.",
+                   with_patterns),
+      {"sparsity.weights", "Prices every layer as if pruned to this N:M, unless its model calls it dense.",
+       with_patterns, FieldKind::text, [&sparse](std::string_view text) { sparse.assumed = parse_sparsity(text); },
+       [&sparse] { return to_string(sparse.assumed); }},
+  };
+}
+
 }  // namespace
 
 std::vector<Field> array_fields(Hardware& hardware) {
   std::vector<Field> all = command_fields(hardware.array);
-  for (std::vector<Field> more :
-       {issue_fields(hardware.issue), dma_fields(hardware.dma), cache_fields(hardware.system_cache)}) {
+  for (std::vector<Field> more : {issue_fields(hardware.issue), dma_fields(hardware.dma),
+                                  cache_fields(hardware.system_cache), sparsity_fields(hardware.sparsity)}) {
     std::ranges::move(more, std::back_inserter(all));
   }
   return all;

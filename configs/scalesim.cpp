@@ -17,11 +17,12 @@ constexpr double kClockHz = 1e9;
 constexpr std::array<std::string_view, 33> kKeys{
     "run_name", "ArrayHeight", "ArrayWidth", "IfmapSramSzkB", "FilterSramSzkB", "OfmapSramSzkB", "Dataflow",
     "Bandwidth", "InterfaceBandwidth", "IfmapSRAMBankBandwidth", "FilterSRAMBankBandwidth", "IfmapCustomLayout",
-    "FilterCustomLayout", "SparsitySupport", "UseRamulatorTrace", "TopologyCsvLoc", "LayoutCsvLoc",
-    // Accepted and unused: in SCALE-Sim these matter only with a custom layout, sparsity or Ramulator.
+    "FilterCustomLayout", "SparsitySupport", "UseRamulatorTrace", "TopologyCsvLoc", "LayoutCsvLoc", "SparseRep",
+    "OptimizedMapping", "BlockSize",
+    // Accepted and unused: in SCALE-Sim these matter only with a custom layout, random sparsity or Ramulator.
     "IfmapOffset", "FilterOffset", "OfmapOffset", "MemoryBanks", "OnChipMemoryBanks", "OnChipMemoryBankPorts",
     "ReadRequestBuffer", "WriteRequestBuffer", "IfmapSRAMBankNum", "IfmapSRAMBankPort", "FilterSRAMBankNum",
-    "FilterSRAMBankPort", "SparseRep", "OptimizedMapping", "BlockSize", "RandomNumberGeneratorSeed"};
+    "FilterSRAMBankPort", "RandomNumberGeneratorSeed"};
 
 std::optional<std::size_t> find_key(std::string_view key) {
   if (const auto known = find_name(key, kKeys)) return known;
@@ -124,11 +125,29 @@ void read_link(const Entries& entries, Link& link) {
   link.weight_bytes_per_second = rate("FilterSRAMBankBandwidth");
 }
 
+void read_sparsity(const Entries& entries, Hardware& hardware) {
+  constexpr std::array<std::string_view, 3> kFormats{"ellpack_block", "csr", "csc"};
+  const auto is_on = [&](std::string_view key) { return entries.has(key) && entries.read(key, parse_boolean); };
+  if (!is_on("SparsitySupport")) return;
+  if (entries.has("SparseRep") && entries.choice("SparseRep", kFormats) != 0) {
+    hardware.file_warnings.push_back(
+        fmt::format("{}: SparseRep is not modelled; the metadata is that of ellpack_block, and the cycles are the same",
+                    entries.place("SparseRep")));
+  }
+  SparseWeights& sparse = hardware.sparsity;
+  sparse.any_pattern = !is_on("OptimizedMapping");
+  if (sparse.any_pattern) return;
+  // Whatever the topology says, each filter is then padded to half of every block.
+  const auto block = static_cast<std::int32_t>(
+      entries.read("BlockSize", [](std::string_view text) { return parse_integer(text, 2, 1024); }));
+  sparse.assumed = {block / 2, block};
+  sparse.patterns = {sparse.assumed};
+}
+
 void warn_of_switches(const Entries& entries, std::vector<std::string>& warnings) {
-  constexpr std::array<std::array<std::string_view, 2>, 4> kSwitches{{
+  constexpr std::array<std::array<std::string_view, 2>, 3> kSwitches{{
       {"IfmapCustomLayout", "the layout causes no bank conflicts here"},
       {"FilterCustomLayout", "the layout causes no bank conflicts here"},
-      {"SparsitySupport", "every layer is priced as dense"},
       {"UseRamulatorTrace", "DRAM has a fixed bandwidth and no latency here"},
   }};
   for (const auto& [key, instead] : kSwitches) {
@@ -152,6 +171,7 @@ Hardware read_scalesim_config(const TextFile& file) {
   hardware.array.dataflow = static_cast<Dataflow>(entries.choice("Dataflow", kShortNames));
   read_memories(entries, hardware);
   read_link(entries, hardware.link);
+  read_sparsity(entries, hardware);
   warn_of_switches(entries, hardware.file_warnings);
 
   // The file describes an array alone, so a model's other common layers get one vector lane for each column.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "program/cost/folding.hpp"
+#include "program/cost/shortened.hpp"
 
 namespace ledge {
 namespace {
@@ -59,7 +60,7 @@ FoldReport report_step(const Program& program, const Step& step, const LayerEsti
   const Band& band = program.bands_of(step).front();
   const ArrayLoops& loops = step.array;
   const Array& array = hardware.array;
-  const Folding f = fold(array, band.nest);
+  const Folding f = fold(array, shortened(band.nest, loops.density));
   const std::int64_t pes = array.rows * array.columns;
   FoldReport report{.cycles = cycles, .stalls = cycles - layer.compute, .sram = sram_windows(f, loops, array, cycles)};
   report.overall_utilisation = ratio(step.nest.macs(), cycles) / static_cast<double>(pes * hardware.grid.cores());

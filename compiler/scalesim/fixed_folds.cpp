@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/passes/occupancy.hpp"
+#include "compiler/passes/sparsity.hpp"
 #include "compiler/passes/step_loops.hpp"
 #include "compiler/scalesim/refetch.hpp"
 #include "program/cost/tiling_cost.hpp"
@@ -31,7 +32,12 @@ ByOperand<Fetch> schedule_product(const Hardware& hardware, Step& step, Program&
   step.array = loops_on_array(hardware.array);
   step.array.untimed_cycles = 1;  // SCALE-Sim gives the index of the last cycle.
   for (OperandUse& use : step.uses) use.share = 1;
-  return product_fetches(nest, step.array, hardware);
+  step.uses[slot(Operand::weights)].share = step.array.density = density_of(step);
+  ByOperand<Fetch> fetches = product_fetches(nest, step.array, hardware);
+  // The metadata crosses the link with the weights, and has a memory of its own.
+  Bytes& bytes = fetches[slot(Operand::weights)].bytes;
+  if (!step.sparsity.dense()) bytes = checked_round(whole(real(bytes) * step.weight_share / step.array.density));
+  return fetches;
 }
 
 /// Any other layer is one stream through the vector lanes.

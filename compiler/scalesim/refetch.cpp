@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "program/cost/shortened.hpp"
 #include "program/cost/tiling_cost.hpp"
 #include "program/window.hpp"
 
@@ -31,7 +32,7 @@ std::int64_t touched(const Window& w) {
 }
 
 Fetch input_fetch(const Nest& nest, const ArrayLoops& array, const Hardware& hardware) {
-  const Folding folding = fold(hardware.array, nest);
+  const Folding folding = fold(hardware.array, shortened(nest, array.density));
   const std::int64_t once =
       checked_mul(nest.batch, nest.channels, touched(row_window(nest)), touched(column_window(nest)));
   // What the buffer cannot hold comes again for each column fold, and within one for each pass over the map: a row
@@ -56,15 +57,16 @@ Fetch fetched_once(std::int64_t elements, Operand operand, const Hardware& hardw
 }
 
 ByOperand<Fetch> product_fetches(const Nest& nest, const ArrayLoops& array, const Hardware& hardware) {
-  const ByOperand<OperandUse> uses{{{1}, {1}, {1}}};
+  const ByOperand<OperandUse> uses{{{1}, {array.density}, {1}}};
   const TiledNest whole_nest(nest, {}, {});
   const auto [inputs, weights, outputs] =
       array_accesses(whole_nest.loops(), array, uses, array_work(whole_nest.loops(), array, uses, hardware));
   // Where the outputs stay put, one column fold's weights serve all row folds.
   const std::int64_t filters = array.sums_in_place() ? std::min(nest.filters, hardware.array.columns) : nest.filters;
-  const std::int64_t reused_weights = checked_mul(nest.channels, nest.kernel_taps(), filters);
+  const Nest kept = shortened(nest, array.density);
+  const std::int64_t reused_weights = checked_mul(kept.channels, kept.kernel_taps(), filters);
   return {input_fetch(nest, array, hardware),
-          fetch_of(hardware, Operand::weights, reused_weights, nest.weights(), checked_round(weights)),
+          fetch_of(hardware, Operand::weights, reused_weights, kept.weights(), checked_round(weights)),
           fetched_once(checked_round(outputs), Operand::outputs, hardware)};
 }
 

@@ -19,6 +19,11 @@ bool has_number(const CsvRow& row) {
   return std::ranges::any_of(row.cells, [](const std::string& cell) { return to_number(cell).has_value(); });
 }
 
+/// A spreadsheet takes 2:4 for a time, and saves it as 02:04:00.
+std::string_view as_typed(std::string_view ratio) {
+  return std::ranges::count(ratio, ':') == 2 && ratio.ends_with(":00") ? ratio.substr(0, ratio.size() - 3) : ratio;
+}
+
 /// Where the header has each of `names`; nothing unless it has them all.
 std::optional<std::vector<std::size_t>> find_columns(const CsvRow& header, std::span<const std::string_view> names) {
   const std::vector<std::string_view> cells(header.cells.begin(), header.cells.end());
@@ -120,13 +125,17 @@ class TopologyReader {
   }
 
   /// The cell after the last column is a sparsity ratio in version 3, and the horizontal stride in version 2.
-  std::optional<std::int64_t> read_extra(const CsvRow& row) {
+  std::optional<std::int64_t> read_extra(const CsvRow& row, Attributes& attributes) {
     const std::size_t column = std::max(name_column_, std::ranges::max(columns_)) + 1;
     const std::string_view text = cell(row, column);
     const std::string title = to_lower(cell(header_, column));
     if (text.empty() || text.starts_with('#') || text == "1:1") return std::nullopt;
     if (text.find(':') != std::string_view::npos) {
-      warn_once(row, "sparsity is not modelled; every layer is priced as dense");
+      try {
+        attributes.sparsity = parse_sparsity(as_typed(trim(text.substr(0, text.find('#')))));
+      } catch (const InputError& error) {
+        fail(row, error.what());
+      }
     } else if (title.find("batch") != std::string::npos) {
       warn_once(row, "the batch column is ignored, as in SCALE-Sim; use --batch");
     } else if (!gemm_ && to_integer(text) && (title.empty() || title.find("stride") != std::string::npos)) {
@@ -167,8 +176,9 @@ class TopologyReader {
 
   void add_gemm(const CsvRow& row) {
     const auto [m, n, k] = extents<kGemmColumns.size()>(row);
-    read_extra(row);
-    add_layer(row, std::string(cell(row, name_column_)), {.kind = OpKind::fully_connected}, {{{m, k}, {n, k}, {m, n}}});
+    Operator op{.kind = OpKind::fully_connected};
+    read_extra(row, op.attributes);
+    add_layer(row, std::string(cell(row, name_column_)), op, {{{m, k}, {n, k}, {m, n}}});
   }
 
   void add_conv(const CsvRow& row) {
@@ -178,8 +188,8 @@ class TopologyReader {
       fail(row, fmt::format("the {}x{} filter is larger than the {}x{} IFMAP; add the padding to the IFMAP",
                             kernel_rows, kernel_columns, height, width));
     }
-    const std::int64_t column_stride = read_extra(row).value_or(stride);
     Operator op{.kind = OpKind::conv_2d};
+    const std::int64_t column_stride = read_extra(row, op.attributes).value_or(stride);
     op.attributes.row_stride = static_cast<std::int32_t>(stride);
     op.attributes.column_stride = static_cast<std::int32_t>(column_stride);
     op.attributes.round_up = true;

@@ -120,7 +120,8 @@ Axis Axis::of_setting(std::string key, std::string_view spec) {
   refuse_thousands(flag, spec);
   std::vector<std::string> values;
   for (const std::string_view text : alternatives(spec)) {
-    const std::optional<Unit> unit = unit_of_range(text);
+    // A sparsity of 2:4 is one value.
+    const std::optional<Unit> unit = to_lower(key).starts_with("sparsity.") ? std::nullopt : unit_of_range(text);
     if (!unit) {
       values.emplace_back(text);
       continue;

@@ -156,13 +156,13 @@ TEST(Typed, BadInputIsTheOnePublicError) {
 }
 
 TEST(Typed, WarningsFollowTheInputs) {
-  const Model model = Model::parse("net.csv", "Layer,H,W,R,S,C,M,Stride,Sparsity\na,8,8,3,3,5,1,1,2:4,\n");
+  const Model model = Model::parse("net.csv", "Layer,H,W,R,S,C,M,Stride,Batch\na,8,8,3,3,5,1,1,2,\n");
   const Hardware hardware = Hardware::load(ledge::test::write_scratch(
-      "sparse.cfg",
+      "ramulator.cfg",
       "[a]\nArrayHeight: 8\nArrayWidth: 8\nIfmapSramSzkB: 4\nFilterSramSzkB: 4\nOfmapSramSzkB: 4\nDataflow: ws\n"
-      "SparsitySupport: true\n"));
+      "UseRamulatorTrace: true\n"));
   EXPECT_THAT(evaluate(model, hardware.with({"array.rows=4"})).warnings(),
-              ElementsAre(HasSubstr("SparsitySupport"), HasSubstr("net.csv:2: sparsity")));
+              ElementsAre(HasSubstr("UseRamulatorTrace"), HasSubstr("net.csv:2: the batch column")));
 }
 
 }  // namespace

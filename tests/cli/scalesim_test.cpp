@@ -102,13 +102,32 @@ TEST(ScaleSim, FaultsNameTheirLine) {
   EXPECT_FALSE(std::filesystem::exists(scratch_path("unwritten")));
 }
 
+// The cycles are those that SCALE-Sim 3.0.0 reports.
+TEST(ScaleSim, SparseLayersTakeThePeersCycles) {
+  const auto cycles = [](std::string_view dataflow, std::string_view more) {
+    const std::string cfg = write_scratch(
+        "sparse.cfg", fmt::format("[a]\nArrayHeight: 8\nArrayWidth: 6\nIfmapSramSzkB: 16\nFilterSramSzkB: 16\n"
+                                  "OfmapSramSzkB: 16\nDataflow: {}\nSparsitySupport: {}\n",
+                                  dataflow, more));
+    const json report = estimate(topology("a,5,5,3,3,7,21,1,3:4,\nb,7,7,3,3,8,22,1,05:08:00,\n"), cfg);
+    return json{report["layers"][0]["cycles"], report["layers"][1]["cycles"]};
+  };
+  EXPECT_EQ(cycles("ws", "true"), json({695, 1079}));
+  EXPECT_EQ(cycles("os", "true"), json({479, 911}));
+  EXPECT_EQ(cycles("is", "true"), json({491, 1259}));
+  EXPECT_EQ(cycles("ws", "true\nOptimizedMapping: true\nBlockSize: 4"), json({463, 899}));
+  EXPECT_EQ(cycles("ws", "false")[0], 8 * 4 * 29 - 1);
+  EXPECT_THAT(ledge({"estimate", topology("a,5,5,3,3,7,21,1,4:2,\n")}).err,
+              HasSubstr("net.csv:2: '4:2' is no sparsity"));
+}
+
 TEST(ScaleSim, WarnsOfWhatItDoesNotModel) {
-  const Outcome outcome = ledge({"estimate", topology("a,8,8,3,3,5,1,1,2:4,\nTotal,8,8,3,3,5,1,1,\n"), "-c",
-                                 config("ws", 4, "SparsitySupport: true\nBandwith: 3\n")});
+  const Outcome outcome = ledge({"estimate", topology("a,8,8,3,3,5,1,1,x,\nTotal,8,8,3,3,5,1,1,\n"), "-c",
+                                 config("ws", 4, "UseRamulatorTrace: true\nBandwith: 3\n")});
   EXPECT_EQ(outcome.status, 0);
   EXPECT_THAT(outcome.err,
-              testing::AllOf(HasSubstr("net.csv:2: sparsity"), HasSubstr("net.csv:3: this row looks like a total"),
-                             HasSubstr("array.cfg:10: SparsitySupport"), HasSubstr("did you mean 'Bandwidth'")));
+              testing::AllOf(HasSubstr("net.csv:2: cells after"), HasSubstr("net.csv:3: this row looks like a total"),
+                             HasSubstr("array.cfg:10: UseRamulatorTrace"), HasSubstr("did you mean 'Bandwidth'")));
 }
 
 TEST(ScaleSim, UserBandwidthStallsBothEngines) {

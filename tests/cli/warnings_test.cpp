@@ -12,8 +12,8 @@ int count(std::string_view text, std::string_view phrase) {
   return found;
 }
 
-std::string sparse_model(std::string_view name = "sparse.csv") {
-  return write_scratch(name, "Layer,H,W,R,S,C,M,Stride,Sparsity\na,8,8,3,3,5,1,1,2:4,\n");
+std::string batched_model(std::string_view name = "batched.csv") {
+  return write_scratch(name, "Layer,H,W,R,S,C,M,Stride,Batch\na,8,8,3,3,5,1,1,2,\n");
 }
 
 std::string compiled_file() { return (source_dir() / "tests/fuzz/seeds/compiled.tflite").string(); }
@@ -50,15 +50,15 @@ void expect_warned_once(const std::vector<Words>& commands, const Words& flags, 
 }
 
 TEST(Warnings, EveryCommandGivesThoseOfAModel) {
-  expect_warned_once(commands_on(sparse_model()), {}, "sparse.csv:2: sparsity is not modelled");
+  expect_warned_once(commands_on(batched_model()), {}, "batched.csv:2: the batch column is ignored");
 }
 
 TEST(Warnings, EveryCommandGivesThoseOfAHardwareFile) {
   const std::string config = write_scratch(
-      "sparse.cfg",
+      "ramulator.cfg",
       "[a]\nArrayHeight: 8\nArrayWidth: 8\nIfmapSramSzkB: 4\nFilterSramSzkB: 4\nOfmapSramSzkB: 4\nDataflow: ws\n"
-      "SparsitySupport: true\n");
-  expect_warned_once(commands_on_hardware(), {"-c", config}, "SparsitySupport is not modelled");
+      "UseRamulatorTrace: true\n");
+  expect_warned_once(commands_on_hardware(), {"-c", config}, "UseRamulatorTrace is not modelled");
 }
 
 TEST(Warnings, EveryCommandNamesAKeyWithoutEffect) {
@@ -73,7 +73,7 @@ TEST(Warnings, EveryCommandNamesAFlagWithoutEffect) {
 }
 
 TEST(Warnings, BothSidesOfAnExplanationAreHeard) {
-  const Outcome outcome = ledge({"explain", sparse_model("a.csv"), sparse_model("b.csv")});
+  const Outcome outcome = ledge({"explain", batched_model("a.csv"), batched_model("b.csv")});
   EXPECT_THAT(outcome.err, testing::AllOf(testing::HasSubstr("a.csv:2"), testing::HasSubstr("b.csv:2")));
 }
 

@@ -15,15 +15,15 @@ def build(source):
 
 
 @pytest.fixture
-def sparse_model(tmp_path):
-    path = tmp_path / "sparse.csv"
-    path.write_text("Layer,H,W,R,S,C,M,Stride,Sparsity\na,8,8,3,3,5,1,1,2:4,\n")
+def batched_model(tmp_path):
+    path = tmp_path / "batched.csv"
+    path.write_text("Layer,H,W,R,S,C,M,Stride,Batch\na,8,8,3,3,5,1,1,2,\n")
     return path
 
 
 @pytest.fixture
-def sparse_config(tmp_path):
-    path = tmp_path / "sparse.cfg"
+def ramulator_config(tmp_path):
+    path = tmp_path / "ramulator.cfg"
     sizes = "ArrayHeight: 8\nArrayWidth: 8\nIfmapSramSzkB: 4\nFilterSramSzkB: 4\nOfmapSramSzkB: 4"
-    path.write_text(f"[a]\n{sizes}\nDataflow: ws\nSparsitySupport: true\n")
+    path.write_text(f"[a]\n{sizes}\nDataflow: ws\nUseRamulatorTrace: true\n")
     return path

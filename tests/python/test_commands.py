@@ -148,10 +148,10 @@ def test_no_output_replaces_an_input(monkeypatch, tmp_path, function, keyword, v
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == files
 
 
-def test_every_function_warns_once_of_each_input(sparse_model, sparse_config, compiled):
+def test_every_function_warns_once_of_each_input(batched_model, ramulator_config, compiled):
     with pytest.warns(UserWarning):
-        loaded = ledge.Model(sparse_model), ledge.Hardware(sparse_config)
-    for model, config in [(sparse_model, sparse_config), loaded]:
+        loaded = ledge.Model(batched_model), ledge.Hardware(ramulator_config)
+    for model, config in [(batched_model, ramulator_config), loaded]:
         for function, arguments, keywords in [
             (ledge.estimate, [model], {}),
             (ledge.sweep, [model], {"batch": [1, 2]}),
@@ -166,7 +166,7 @@ def test_every_function_warns_once_of_each_input(sparse_model, sparse_config, co
                 function(*arguments, config=config, **keywords)
             heard = " ".join(str(warning.message) for warning in caught)
             reads_model = function not in (ledge.inspect, ledge.array)
-            assert (heard.count("SparsitySupport"), heard.count("sparsity is")) == (1, reads_model)
+            assert (heard.count("UseRamulatorTrace"), heard.count("batch column")) == (1, reads_model)
             assert {warning.filename for warning in caught} == {__file__}
 
 

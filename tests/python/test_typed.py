@@ -98,9 +98,9 @@ def test_bad_input_is_an_input_error(call, phrase):
         call()
 
 
-def test_warnings_come_at_loading_and_stay_with_the_result(sparse_model, sparse_config):
+def test_warnings_come_at_loading_and_stay_with_the_result(batched_model, ramulator_config):
     with pytest.warns(UserWarning) as caught:
-        hardware, model = ledge.Hardware(sparse_config), ledge.Model(sparse_model)
+        hardware, model = ledge.Hardware(ramulator_config), ledge.Model(batched_model)
     assert [warning.filename for warning in caught] == [__file__] * 2
     with warnings.catch_warnings():
         warnings.simplefilter("error")
