@@ -5,22 +5,12 @@
 
 #include "analysis/deployment.hpp"
 #include "support/text.hpp"
+#include "sweeps/space/rates.hpp"
 
 namespace ledge {
 namespace {
 
 constexpr std::size_t kMostModels = 6;
-
-std::vector<double> parse_rates(std::string_view text, std::size_t models) {
-  std::vector<double> rates(text.empty() ? models : 0, 1);
-  if (text.empty()) return rates;
-  for (const std::string_view item : split(text, ",")) rates.push_back(to_number(item).value_or(0));
-  if (rates.size() != models || !std::ranges::all_of(rates, [](double rate) { return rate > 0 && rate <= 1e9; })) {
-    throw InputError("--rates {}: give one positive number of calls a second for each of the {} models, as in 30,1",
-                     text, models);
-  }
-  return rates;
-}
 
 }  // namespace
 

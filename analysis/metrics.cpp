@@ -61,7 +61,7 @@ constexpr auto kMetrics = std::to_array<Metric>({
 
 double Metric::of(const Summary& summary) const {
   const double value = std::visit([](auto number) { return static_cast<double>(number); }, field.read(summary));
-  if (unit == Unit::watts) return value / 1e3;
+  if (unit == Unit::watts) return value / 1e3;  // It is held and written in milliwatts.
   return unit == Unit::seconds ? value / 1e9 : value;
 }
 

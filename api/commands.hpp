@@ -42,6 +42,7 @@ struct SweepTask {
   std::string plan;
   std::vector<std::string> where;
   std::vector<std::string> pareto;
+  std::string rates;
   std::string shard;
   std::string jobs;
   std::string csv;  ///< "-" makes the rows the report.

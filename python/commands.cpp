@@ -67,8 +67,9 @@ Bindings bindings(EstimateTask& task) {
 }
 
 Bindings bindings(SweepTask& task) {
-  const Bindings own{{"plan", &task.plan}, {"where", &task.where}, {"pareto", &task.pareto}, {"shard", &task.shard},
-                     {"jobs", &task.jobs}, {"csv", &task.csv},     {"html", &task.html},     {"resume", &task.resume}};
+  const Bindings own{{"plan", &task.plan},   {"where", &task.where},   {"pareto", &task.pareto},
+                     {"shard", &task.shard}, {"jobs", &task.jobs},     {"csv", &task.csv},
+                     {"html", &task.html},   {"resume", &task.resume}, {"rates", &task.rates}};
   return bindings(task.request) + own;
 }
 

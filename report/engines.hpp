@@ -15,6 +15,9 @@ std::string_view to_string(StallCause cause);
 /// Stalls by cause, and the roofline position of the costliest layers or of all.
 std::string stalls_text(const Evaluation& evaluation, bool all_layers);
 
+/// A line that names what holds back the layers that multiply; nothing if there are none.
+std::string bounds_text(const Evaluation& evaluation);
+
 /// In the trace event format that Perfetto opens.
 std::string trace_json(const Timeline& timeline, const Evaluation& evaluation);
 

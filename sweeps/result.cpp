@@ -22,6 +22,7 @@ void widen(MinMax& column, std::int64_t value) {
 
 ResultCollector::ResultCollector(const Space& space, const Criteria& criteria, bool keep_cliffs)
     : space_(space), criteria_(criteria), keep_cliffs_(keep_cliffs), findings_(space), front_(criteria.goals) {
+  if (!space.rates().empty()) designs_.emplace(space, criteria);
   result_.best_is_all = space.size() <= kShortSweep;
   result_.latency_profile.resize(std::min(space.line_length(), kProfileColumns));
   result_.file_profile = result_.latency_profile;
@@ -29,6 +30,7 @@ ResultCollector::ResultCollector(const Space& space, const Criteria& criteria, b
 
 void ResultCollector::add(const Row& row) {
   ++result_.points;
+  if (designs_) designs_->add(row);
   if (result_.best_is_all) result_.best.push_back(row);
   if (!row.works()) return count(row, result_.errors);
   if (row.summary.compiles == Compiles::fails) count(row, result_.failing);
@@ -41,7 +43,7 @@ void ResultCollector::add(const Row& row) {
   if (row.point < space_.line_length()) draw(row);
   if (!criteria_.feasible(row)) return;
   ++result_.feasible;
-  front_.add(row, space_.index_on(0, row.point));
+  if (!designs_) front_.add(row, space_.index_on(0, row.point));
   if (!result_.best_is_all) rank(row);
 }
 
@@ -68,7 +70,8 @@ void ResultCollector::rank(const Row& row) {
 SweepResult ResultCollector::finish() {
   SweepResult result = std::move(result_);
   result.findings = findings_.findings();
-  result.pareto = front_.rows();
+  if (designs_) result.designs = designs_->finish();
+  result.pareto = designs_ ? designs_->front_rows(result.designs) : front_.rows();
   for (const auto& [key, rows] : leaders_) result.best.insert(result.best.end(), rows.begin(), rows.end());
   return result;
 }

@@ -2,6 +2,7 @@
 
 #include "sweeps/cliffs/cliff_list.hpp"
 #include "sweeps/cliffs/findings.hpp"
+#include "sweeps/fronts/designs.hpp"
 #include "sweeps/fronts/pareto.hpp"
 
 namespace ledge {
@@ -35,13 +36,14 @@ struct SweepResult {
   /// axis, for each model and config; otherwise the fastest few of each model. A short sweep has all its rows here.
   std::vector<Row> best;
   bool best_is_all = false;
-  std::vector<Row> pareto;
+  std::vector<Row> pareto;  ///< With call rates, every model's row of each design on the front.
+  DesignResult designs;     ///< Empty without call rates.
   /// Along the innermost axis, at the first value of every other, in as many columns as a terminal has.
   std::vector<MinMax> latency_profile;
   std::vector<MinMax> file_profile;
 };
 
-/// Folds rows, in order, into a result. Only a Pareto front makes its memory grow with their number.
+/// Folds rows, in order, into a result. Only a Pareto front or call rates make its memory grow with their number.
 class ResultCollector {
  public:
   ResultCollector(const Space& space, const Criteria& criteria, bool keep_cliffs = false);
@@ -60,6 +62,7 @@ class ResultCollector {
   SweepResult result_;
   FindingCollector findings_;
   ParetoFront front_;
+  std::optional<DesignCollector> designs_;
   std::map<std::pair<std::int64_t, std::int64_t>, std::vector<Row>> leaders_;
 };
 

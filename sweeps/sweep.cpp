@@ -10,7 +10,11 @@ namespace ledge {
 namespace {
 
 /// Constraints need no such check: they are part of the sweep's id.
-void check_goals_are_stored(const Criteria& criteria, const Release& release, const std::string& csv) {
+void check_goals_are_stored(const Criteria& criteria, const Release& release, const std::string& csv, bool has_rates) {
+  if (has_rates && std::ranges::count(release.metrics, "leakage", &Metric::name) == 0) {
+    throw InputError("{}: was begun by ledge {}, which did not store leakage; drop --rates, or drop --resume", csv,
+                     release.version);
+  }
   for (const Goal& goal : criteria.goals) {
     const Metric* const metric = goal.quantity.metric();
     if (metric == nullptr || std::ranges::count(release.metrics, metric->name, &Metric::name) > 0) continue;
@@ -34,7 +38,7 @@ Shard parse_shard(std::string_view text) {
 Sweep::Sweep(const SweepRequest& request, Release running)
     : flags(request.plan.empty() ? request : with_plan(request, request.request.loader->text(request.plan))),
       shard(flags.shard.empty() ? std::nullopt : std::optional(parse_shard(flags.shard))),
-      space(flags.request),
+      space(flags.request, flags.rates),
       criteria(flags.where, flags.pareto, space, running.metrics),
       range(shard.value_or(Shard{}).range(space.size())),
       release(running) {
@@ -43,7 +47,7 @@ Sweep::Sweep(const SweepRequest& request, Release running)
   if (began_file(SweepCsv(*this, running), flags.csv)) return;
   for (const Release& earlier : earlier_releases()) {
     if (!began_file(SweepCsv(*this, earlier), flags.csv)) continue;
-    check_goals_are_stored(criteria, earlier, flags.csv);
+    check_goals_are_stored(criteria, earlier, flags.csv, !flags.rates.empty());
     release = earlier;
     resumes_earlier_release = true;
     return;

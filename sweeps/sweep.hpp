@@ -10,6 +10,7 @@ struct SweepRequest {
   Request request;
   std::vector<std::string> where;   ///< Constraints: "latency<=5ms".
   std::vector<std::string> pareto;  ///< Metrics: "latency,area".
+  std::string rates;                ///< The calls a second of each model, if they are to share one chip.
   std::string plan;                 ///< A YAML file that gives whatever the rest leaves out.
   std::string shard;                ///< I/N, counting from 0.
   int jobs = 0;                     ///< 0 for every core.

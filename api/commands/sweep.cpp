@@ -27,6 +27,7 @@ Outcome perform(SweepTask task, Session& session) {
   const Sweep sweep({.request = task.request,
                      .where = task.where,
                      .pareto = task.pareto,
+                     .rates = task.rates,
                      .plan = task.plan,
                      .shard = task.shard,
                      .jobs = parse_jobs(task.jobs),

@@ -88,6 +88,7 @@ class SweepKeywords(CompareKeywords, total=False):
     plan: Source | None
     where: Texts | None
     pareto: Texts | None
+    rates: str | float | Iterable[float] | None
     shard: str | None
     jobs: int | None
     csv: Path | None

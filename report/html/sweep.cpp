@@ -43,11 +43,12 @@ std::vector<Quantity> page_quantities(const Sweep& sweep) {
   }
   for (const Goal& goal : sweep.criteria.goals) add({goal.quantity.name()});
   for (const Constraint& constraint : sweep.criteria.constraints) add({constraint.quantity.name()});
+  if (!sweep.space.rates().empty()) add({"load", "power"});
   return quantities;
 }
 
 std::string_view unit_name(const Quantity& quantity) {
-  const bool share = quantity.metric() != nullptr && quantity.metric()->has(kShare);
+  const bool share = quantity.name() == "load" || (quantity.metric() != nullptr && quantity.metric()->has(kShare));
   return share ? "share" : kUnitNames[static_cast<std::size_t>(quantity.unit())];
 }
 
@@ -119,10 +120,12 @@ std::string cliff_items(const Space& space, const SweepResult& result) {
 void add_criteria(const Criteria& criteria, Json& data) {
   constexpr std::array<std::string_view, 5> kSigns{"<=", ">=", "<", ">", "="};
   data["limits"] = Json::array();
-  for (const Constraint& constraint : criteria.constraints) {
-    data["limits"].push_back({{"metric", constraint.quantity.name()},
-                              {"relation", kSigns[static_cast<std::size_t>(constraint.relation)]},
-                              {"value", constraint.limit}});
+  for (const std::vector<Constraint>* const constraints : {&criteria.constraints, &criteria.design_constraints}) {
+    for (const Constraint& constraint : *constraints) {
+      data["limits"].push_back({{"metric", constraint.quantity.name()},
+                                {"relation", kSigns[static_cast<std::size_t>(constraint.relation)]},
+                                {"value", constraint.limit}});
+    }
   }
   data["goals"] = Json::array();
   for (const Goal& goal : criteria.goals)
@@ -149,6 +152,24 @@ std::vector<std::string> page_notes(const Sweep& sweep, const SweepResult& resul
       notes.push_back(model.graph().name + ": " + note.message);
   }
   return notes;
+}
+
+/// Null unless all of the design's points have come, and work.
+const Design* design_of(PointId point, const Sweep& sweep, const SweepResult& result) {
+  const PointId index = point % sweep.space.designs() - sweep.range.first;
+  const std::vector<Design>& all = result.designs.all;
+  return index >= 0 && index < std::ssize(all) && all[index].works ? &all[index] : nullptr;
+}
+
+/// Each point shows the load or the power of its whole design.
+std::string design_column(const Quantity& quantity, const Sweep& sweep, const SweepResult& result) {
+  std::string items;
+  for (PointId point = sweep.range.first; point < sweep.range.first + result.points; ++point) {
+    const Design* const design = design_of(point, sweep, result);
+    items += design == nullptr ? "null,"
+                               : fmt::format("{:.7g},", quantity.unit() == Unit::watts ? design->watts : design->load);
+  }
+  return items;
 }
 
 /// Of items that each end in a comma.
@@ -221,7 +242,12 @@ std::string SweepPage::finish(const SweepResult& result, const CliffCauses& caus
   data["first"] = sweep_.range.first;
   data["axes"] = axes_data(space);
   data["states"] = states_;
-  data["feasible"] = feasible_;
+  std::string feasible = feasible_;
+  for (std::size_t row = 0; !space.rates().empty() && row < feasible.size(); ++row) {
+    const Design* const design = design_of(sweep_.range.first + static_cast<PointId>(row), sweep_, result);
+    feasible[row] = design != nullptr && design->feasible ? '1' : '0';
+  }
+  data["feasible"] = feasible;
   data["errors"] = Json::object();
   for (const auto& [point, error] : errors_) data["errors"][std::to_string(point)] = error;
   add_criteria(sweep_.criteria, data);
@@ -234,8 +260,9 @@ std::string SweepPage::finish(const SweepResult& result, const CliffCauses& caus
 
   std::string metrics;
   for (std::size_t i = 0; i < quantities_.size(); ++i) {
-    metrics += fmt::format(R"({{"name":{},"unit":"{}","values":[{}]}},)", page_text(quantities_[i].name()),
-                           unit_name(quantities_[i]), joined(columns_[i]));
+    metrics += fmt::format(
+        R"({{"name":{},"unit":"{}","values":[{}]}},)", page_text(quantities_[i].name()), unit_name(quantities_[i]),
+        joined(quantities_[i].is_of_design() ? design_column(quantities_[i], sweep_, result) : columns_[i]));
   }
   std::string explanations;
   for (const auto& [point, text] : explanations_) explanations += fmt::format(R"("{}":{},)", point, text);

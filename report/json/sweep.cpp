@@ -58,6 +58,19 @@ Json cliff_json(const Space& space, PointId point, const Cliff& cliff) {
   return json;
 }
 
+Json design_json(const Design& design) {
+  Json json;
+  json["points"] = design.points;
+  if (design.works) {
+    json["load"] = design.load;
+    json["power_mw"] = 1e3 * design.watts;
+    json["area_mm2"] = design.area_mm2;
+  }
+  json["feasible"] = design.feasible;
+  json["on_front"] = design.on_front;
+  return json;
+}
+
 Json finding_json(const Space& space, const Finding& finding, const CliffCauses& causes) {
   Json json;
   json["model"] = space.label_on(0, finding.largest_at);
@@ -86,6 +99,11 @@ void SweepJson::finish(const SweepResult& result, const CliffCauses& causes) {
   result.all_cliffs.for_each([this](const PlacedCliff& placed) {
     out_ << separator() << one_line(cliff_json(sweep_.space, placed.point, placed.cliff));
   });
+  if (!sweep_.space.rates().empty()) {
+    out_ << "\n  ],\n  \"designs\": [";
+    list_has_items_ = false;
+    for (const Design& design : result.designs.all) out_ << separator() << one_line(design_json(design));
+  }
   Json rest;
   rest["findings"] = Json::array();
   for (const Finding& finding : result.findings)

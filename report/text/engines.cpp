@@ -1,10 +1,13 @@
+#include <algorithm>
 #include <numeric>
 
 #include "analysis/profile.hpp"
 #include "configs/fields.hpp"
 #include "report/engines.hpp"
 #include "report/text/table.hpp"
+#include "report/words/causes.hpp"
 #include "report/words/names.hpp"
+#include "report/words/sweep.hpp"
 #include "sim/roofline.hpp"
 
 namespace ledge {
@@ -42,6 +45,36 @@ std::string stalls_text(const Evaluation& evaluation, bool all_layers) {
   total.resize(8);
   table.add(std::move(total));
   return "\nCycles stalled, by cause, and the roofline\n" + table.render();
+}
+
+std::string bounds_text(const Evaluation& evaluation) {
+  struct Tally {
+    std::string_view name;
+    std::int64_t layers = 0;
+    Cycles cycles = 0;
+  };
+  const Estimate& estimate = evaluation.estimate;
+  const std::vector<RooflinePoint> points = roofline(evaluation.program, *evaluation.hardware, estimate);
+  std::vector<Tally> tallies;
+  for (std::size_t layer = 0; layer < points.size(); ++layer) {
+    const RooflinePoint& point = points[layer];
+    if (point.macs == 0) continue;
+    // A roof that lies above what a poorly filled array reaches holds nothing back.
+    const bool starved = real(point.macs) > point.roof_macs_per_cycle * real(estimate.layers[layer].compute);
+    const std::string_view name = starved ? point.bound : RooflinePoint{}.bound;
+    auto tally = std::ranges::find(tallies, name, &Tally::name);
+    if (tally == tallies.end()) tally = tallies.insert(tally, {name});
+    ++tally->layers;
+    tally->cycles += estimate.layers[layer].cycles();
+  }
+  std::ranges::stable_sort(tallies, std::greater{}, &Tally::cycles);
+  std::string text;
+  for (const Tally& tally : tallies) {
+    text += fmt::format("{} {} in {}, with {} of the cycles", text.empty() ? "Bound by:" : ";", printable(tally.name),
+                        counted(tally.layers, "layer"),
+                        format_share(real(tally.cycles) / std::max(real(estimate.total_cycles()), 1.0)));
+  }
+  return text.empty() ? text : paragraph(text);
 }
 
 std::string pe_check_text(const PeCheck& check) {

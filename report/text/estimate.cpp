@@ -130,7 +130,7 @@ std::string estimate_text(const Evaluation& evaluation, bool all_layers) {
   text += caches ? cache_section(evaluation) : array_section(evaluation);
   text += verdict_section(evaluation);
   text += latency_section(evaluation);
-  if (!caches) text += components_text(evaluation);
+  if (!caches) text += bounds_text(evaluation) + components_text(evaluation);
   text += layers_section(evaluation, all_layers);
   if (evaluation.engine == Engine::systemc) text += stalls_text(evaluation, all_layers);
   text += section("Left on the host (`ledge advise` prices the remedies)",

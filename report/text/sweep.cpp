@@ -1,6 +1,7 @@
 #include "report/text/sweep.hpp"
 
 #include <algorithm>
+#include <functional>
 
 #include "report/text/table.hpp"
 #include "report/words/causes.hpp"
@@ -87,6 +88,59 @@ constexpr auto kColumns = std::to_array<Column>({
     {"on host", [](const Summary& s) { return format_count(s.host_operators); }},
 });
 
+/// The table of as many of `count` items as a terminal can show, from the first to the last.
+std::string listing(std::string_view title, Table table, std::size_t count,
+                    const std::function<std::vector<std::string>(std::size_t)>& cells_of) {
+  if (count == 0) return "";
+  const std::size_t listed = std::min(count, kListedRows);
+  for (std::size_t i = 0; i < listed; ++i) table.add(cells_of(listed == 1 ? 0 : i * (count - 1) / (listed - 1)));
+  const std::string more =
+      fmt::format("  These are {} of {}; --json lists all.\n", listed, format_count(static_cast<std::int64_t>(count)));
+  return fmt::format("\n{}\n{}{}", title, table.render(), listed < count ? more : "");
+}
+
+/// The columns that tell points apart.
+struct AxisColumns {
+  AxisColumns(const Space& space, std::size_t first_axis) {
+    for (std::size_t axis = first_axis; axis < space.axes().size(); ++axis) {
+      if (space.axes()[axis].count() == 1) continue;
+      axes.push_back(axis);
+      header.push_back(space.axes()[axis].name());
+      alignment += axis < 2 ? 'l' : 'r';
+    }
+  }
+
+  std::vector<std::string> cells(const Space& space, PointId point) const {
+    std::vector<std::string> labels;
+    labels.reserve(axes.size());
+    for (const std::size_t axis : axes) labels.push_back(short_name(space.label_on(axis, point), 32));
+    return labels;
+  }
+
+  std::vector<std::size_t> axes;
+  std::vector<std::string> header;
+  std::string alignment;
+};
+
+std::string designs_section(const Space& space, std::string_view title, const SweepResult& result) {
+  const AxisColumns axes(space, 1);
+  const std::size_t models = space.models().size();
+  std::vector<std::string> header = axes.header;
+  header.insert(header.end(), {"load", "power", "area"});
+  for (std::int64_t model = 0; model < space.axes()[0].count(); ++model)
+    header.push_back(short_name(space.axes()[0].label(model), 20));
+  Table table(axes.alignment + std::string(header.size() - axes.header.size(), 'r'));
+  table.add(header);
+  return listing(title, std::move(table), result.designs.front.size(), [&](std::size_t i) {
+    const Design& design = result.designs.all[result.designs.front[i]];
+    std::vector<std::string> cells = axes.cells(space, design.points[0]);
+    cells.insert(cells.end(), {format_share(design.load), format_power(design.watts), format_area(design.area_mm2)});
+    for (const Row& row : std::span(result.pareto).subspan(i * models, models))
+      cells.push_back(format_time(row.summary.amounts[Account::latency_ns]));
+    return cells;
+  });
+}
+
 std::string rows_section(const Sweep& sweep, std::string_view title, const std::vector<Row>& rows) {
   if (rows.empty()) return "";
   const Space& space = sweep.space;
@@ -100,31 +154,18 @@ std::string rows_section(const Sweep& sweep, std::string_view title, const std::
       return keeps || h.keep_parameters ? column.on_caching_arrays : column.on_arrays;
     });
   });
-  std::vector<std::size_t> axes;
-  std::vector<std::string> header;
-  std::string alignment;
-  for (std::size_t axis = 0; axis < space.axes().size(); ++axis) {
-    if (space.axes()[axis].count() == 1) continue;
-    axes.push_back(axis);
-    header.push_back(space.axes()[axis].name());
-    alignment += axis < 2 ? 'l' : 'r';
-  }
+  const AxisColumns axes(space, 0);
+  std::vector<std::string> header = axes.header;
   for (const Column& column : columns) header.emplace_back(column.title);
-  Table table(alignment.append(columns.size(), 'r') + 'l');
+  Table table(axes.alignment + std::string(columns.size(), 'r') + 'l');
   table.add(header);
-  const std::size_t listed = std::min(rows.size(), kListedRows);
-  for (std::size_t i = 0; i < listed; ++i) {
-    const Row& row = rows[listed == 1 ? 0 : i * (rows.size() - 1) / (listed - 1)];
-    std::vector<std::string> cells;
-    cells.reserve(header.size() + 1);
-    for (const std::size_t axis : axes) cells.push_back(short_name(space.label_on(axis, row.point), 32));
+  return listing(title, std::move(table), rows.size(), [&](std::size_t i) {
+    const Row& row = rows[i];
+    std::vector<std::string> cells = axes.cells(space, row.point);
     for (const Column& column : columns) cells.push_back(row.works() ? column.cell(row.summary) : "-");
     if (!sweep.criteria.feasible(row)) cells.emplace_back(row.works() ? "not feasible" : "cannot work");
-    table.add(std::move(cells));
-  }
-  const std::string more =
-      fmt::format("  These are {} of {}; --json lists all.\n", listed, format_count(std::ssize(rows)));
-  return fmt::format("\n{}\n{}{}", title, table.render(), listed < rows.size() ? more : "");
+    return cells;
+  });
 }
 
 std::string pareto_heading(const Criteria& criteria) {
@@ -144,6 +185,9 @@ std::string sweep_text(const Sweep& sweep, const SweepResult& result, const Clif
   for (const std::string& note : sweep_notes(sweep, result)) text += paragraph(note, "  - ");
   if (chart && sweep.space.line_axis() != nullptr && !result.best_is_all) text += charts(sweep.space, result);
   text += findings_section(sweep.space, result, causes);
+  if (!sweep.space.rates().empty()) {
+    return text + designs_section(sweep.space, pareto_heading(sweep.criteria) + ", with each model's latency", result);
+  }
   text += rows_section(sweep, best_heading(sweep.space, result), result.best);
   return text + rows_section(sweep, pareto_heading(sweep.criteria), result.pareto);
 }

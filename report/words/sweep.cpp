@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "report/words/causes.hpp"
+#include "report/words/designs.hpp"
 #include "report/words/rules.hpp"
 #include "support/text.hpp"
 
@@ -45,6 +46,17 @@ std::string describe_period(const Axis& axis, const Pattern& pattern, const std:
   const std::string cheap = describe_spared(pattern);
   if (pattern.unbroken) return fmt::format("{}, it strikes unless the {} is {}.", span, axis.name(), cheap);
   return fmt::format("{}, it comes and goes, and it spares each {} that is {}.", span, axis.name(), cheap);
+}
+
+/// Whether, under a vendor's compiler, the side that takes longer has the larger of some memory.
+bool is_slower_with_more_memory(const Explanation& explanation) {
+  if (!explanation.has_files()) return false;
+  const ExplainedPoint* slow = explanation.before.get();
+  const ExplainedPoint* fast = explanation.after.get();
+  if (slow->evaluation.estimate.steady_latency() < fast->evaluation.estimate.steady_latency()) std::swap(slow, fast);
+  return slow->evaluation.estimate.steady_latency() > fast->evaluation.estimate.steady_latency() &&
+         !std::ranges::equal(slow->hardware.memories, fast->hardware.memories, std::less_equal{}, &Memory::size_bytes,
+                             &Memory::size_bytes);
 }
 
 }  // namespace
@@ -103,6 +115,11 @@ std::string describe_cause(const Cliff& cliff, const Explanation& explanation) {
       causes, [&](const Cause& c) { return c.rule == cliff.rule && c.after_layer == cliff.layer; });
   std::string text = cause == causes.end() ? "" : describe(*cause, explanation);
   for (const KnockOn& effect : explanation.knock_ons) text += ' ' + describe(effect, explanation);
+  if (is_slower_with_more_memory(explanation)) {
+    text +=
+        " The side with more memory is the slower. The vendor's rule causes that, and not a lack of room: its compiler "
+        "takes the first remedy that fits, such as a spill before bands, and does not compare their times.";
+  }
   return text;
 }
 
@@ -169,7 +186,9 @@ std::vector<std::string> sweep_notes(const Sweep& sweep, const SweepResult& resu
   if (result.errors.count > 0) note(result.errors, "cannot work", ' ' + result.errors.first.error);
   if (result.failing.count > 0) note(result.failing, "should fail in the vendor's compiler");
   if (result.at_risk.count > 0) note(result.at_risk, "may fail in the vendor's compiler");
-  if (!sweep.criteria.constraints.empty()) {
+  if (!space.rates().empty()) {
+    std::ranges::move(design_notes(sweep, result), std::back_inserter(notes));
+  } else if (!sweep.criteria.constraints.empty()) {
     const std::vector<std::string_view> constraints(sweep.flags.where.begin(), sweep.flags.where.end());
     notes.push_back(fmt::format("{} holds at {}.", join(constraints), counted(result.feasible, "point")));
   }

@@ -1,6 +1,7 @@
 #include "sweeps/fronts/criteria.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "analysis/gates.hpp"
 #include "support/text.hpp"
@@ -23,6 +24,20 @@ constexpr auto kSizeQuantities = std::to_array<SizeQuantity>({
     {"input_elements", Unit::none, [](const Row& row) { return static_cast<double>(row.input_elements); }, true},
     {"width", Unit::none, [](const Row& row) { return static_cast<double>(row.width); }, true},
     {"height", Unit::none, [](const Row& row) { return static_cast<double>(row.height); }, true},
+});
+
+/// What so many calls a second ask of a chip.
+struct RateQuantity {
+  std::string_view name;
+  Unit unit;
+  double (*read)(const Summary&, double calls_per_second);
+};
+
+constexpr auto kRateQuantities = std::to_array<RateQuantity>({
+    {"load", Unit::none,
+     [](const Summary& s, double calls) { return calls * static_cast<double>(s.amounts[Account::latency_ns]) / 1e9; }},
+    {"power", Unit::watts,
+     [](const Summary& s, double calls) { return calls * s.energy_pj / 1e12 + s.leakage_mw / 1e3; }},
 });
 
 /// The values of a hardware key as numbers, and the unit in which all of them can be read.
@@ -75,27 +90,27 @@ auto parse_each(std::string_view flag, std::span<const std::string> lists, const
   return parsed;
 }
 
-bool holds(const Constraint& constraint, const Row& row) {
+}  // namespace
+
+bool Constraint::allows(double value) const {
   constexpr double kRounding = 1e-12;  // "2.3 ms" is not exactly 2,300,000 ns as a double.
-  const double value = constraint.quantity.of(row);
-  const bool equal = std::abs(value - constraint.limit) <= kRounding * constraint.limit;
-  switch (constraint.relation) {
-    case Relation::at_most: return equal || value < constraint.limit;
-    case Relation::at_least: return equal || value > constraint.limit;
-    case Relation::below: return !equal && value < constraint.limit;
-    case Relation::above: return !equal && value > constraint.limit;
+  const bool equal = std::abs(value - limit) <= kRounding * limit;
+  switch (relation) {
+    case Relation::at_most: return equal || value < limit;
+    case Relation::at_least: return equal || value > limit;
+    case Relation::below: return !equal && value < limit;
+    case Relation::above: return !equal && value > limit;
     case Relation::equal: return equal;
   }
   return false;
 }
 
-}  // namespace
-
 Quantity::Quantity(std::string_view name, const Space& space, std::span<const Metric> metrics) : space_(&space) {
   std::vector<std::string_view> names;
-  names.reserve(metrics.size() + kSizeQuantities.size() + space.axes().size());
+  names.reserve(metrics.size() + kSizeQuantities.size() + kRateQuantities.size() + space.axes().size());
   for (const Metric& metric : metrics) names.push_back(metric.name);
   for (const SizeQuantity& quantity : kSizeQuantities) names.push_back(quantity.name);
+  for (const RateQuantity& quantity : kRateQuantities) names.push_back(quantity.name);
   for (const Axis& axis : space.axes().subspan(2)) names.push_back(axis.name());
   std::size_t index = choose_name("metric", name, names);
   name_ = names[index];
@@ -112,7 +127,14 @@ Quantity::Quantity(std::string_view name, const Space& space, std::span<const Me
     wanted_high_ = kSizeQuantities[index].wanted_high;
     return;
   }
-  axis_ = index - kSizeQuantities.size() + 2;
+  index -= kSizeQuantities.size();
+  if (index < kRateQuantities.size()) {
+    if (space.rates().empty()) throw InputError("{} needs the calls a second of each model, as in --rates 30", name_);
+    unit_ = kRateQuantities[index].unit;
+    at_rate_ = kRateQuantities[index].read;
+    return;
+  }
+  axis_ = index - kRateQuantities.size() + 2;
   wanted_high_ = space.axes()[axis_].is_extent();
   if (!wanted_high_) unit_ = read_setting_values(space.axes()[axis_], setting_values_);
 }
@@ -120,20 +142,27 @@ Quantity::Quantity(std::string_view name, const Space& space, std::span<const Me
 double Quantity::of(const Row& row) const {
   if (metric_ != nullptr) return metric_->of(row.summary);
   if (read_ != nullptr) return read_(row);
+  if (at_rate_ != nullptr) return at_rate_(row.summary, std::reduce(space_->rates().begin(), space_->rates().end()));
   const std::int64_t index = space_->index_on(axis_, row.point);
   return setting_values_.empty() ? static_cast<double>(space_->axes()[axis_].extent(index)) : setting_values_[index];
 }
 
 Criteria::Criteria(std::span<const std::string> where, std::span<const std::string> pareto, const Space& space,
-                   std::span<const Metric> metrics)
-    : constraints(parse_each("--where", where, space, metrics, parse_constraint)),
-      goals(parse_each("--pareto", pareto, space, metrics, parse_goal)) {
+                   std::span<const Metric> metrics) {
+  for (Constraint& constraint : parse_each("--where", where, space, metrics, parse_constraint)) {
+    (constraint.quantity.is_of_design() ? design_constraints : constraints).push_back(std::move(constraint));
+  }
+  if (!space.rates().empty()) design_constraints.push_back({Quantity("load", space), Relation::at_most, 1});
+  goals = parse_each("--pareto", pareto, space, metrics, parse_goal);
+  if (goals.empty() && !space.rates().empty())
+    goals = {parse_goal("load", space, metrics), parse_goal("area", space, metrics)};
   if (goals.size() == 1) throw InputError("--pareto needs two metrics or more, as in --pareto latency,area");
 }
 
 bool Criteria::feasible(const Row& row) const {
   return row.works() && row.summary.compiles != Compiles::fails &&
-         std::ranges::all_of(constraints, [&](const Constraint& constraint) { return holds(constraint, row); });
+         std::ranges::all_of(
+             constraints, [&](const Constraint& constraint) { return constraint.allows(constraint.quantity.of(row)); });
 }
 
 }  // namespace ledge

@@ -6,7 +6,7 @@
 // What a user wants of a point: constraints, and the objectives of a Pareto front.
 namespace ledge {
 
-/// A number that each row has: a metric, the size of its input, or the value of an axis.
+/// A number that each row has: a metric, the size of its input, the value of an axis, or what it asks of its chip.
 class Quantity {
  public:
   /// Throws InputError for a name that is none of these. `space` and `metrics` must outlive it.
@@ -20,6 +20,8 @@ class Quantity {
   Unit unit() const { return unit_; }
   /// Whether more is better, unless the user says otherwise.
   bool wanted_high() const { return wanted_high_; }
+  /// Whether it rests on the call rates. A row then has the value that its design would have if all calls were its own.
+  bool is_of_design() const { return at_rate_ != nullptr; }
 
  private:
   std::string name_;
@@ -27,6 +29,7 @@ class Quantity {
   bool wanted_high_ = false;
   const Metric* metric_ = nullptr;
   double (*read_)(const Row&) = nullptr;
+  double (*at_rate_)(const Summary&, double calls_per_second) = nullptr;
   const Space* space_;
   std::size_t axis_ = 0;
   std::vector<double> setting_values_;
@@ -38,6 +41,8 @@ struct Constraint {
   Quantity quantity;
   Relation relation{};
   double limit = 0;
+
+  bool allows(double value) const;
 };
 
 struct Goal {
@@ -51,10 +56,11 @@ struct Criteria {
   Criteria(std::span<const std::string> where, std::span<const std::string> pareto, const Space& space,
            std::span<const Metric> metrics = all_metrics());
 
-  /// Whether the point works, would compile and meets every constraint.
+  /// Whether the point works, would compile and meets all of `constraints`.
   bool feasible(const Row& row) const;
 
   std::vector<Constraint> constraints;
+  std::vector<Constraint> design_constraints;  ///< Of whole designs, the last that they keep up with the calls.
   std::vector<Goal> goals;
 };
 

@@ -6,11 +6,17 @@
 namespace ledge {
 
 void ParetoFront::add(const Row& row, std::int64_t model) {
-  constexpr std::size_t kBatch = 1024;
   if (goals_.empty()) return;
-  Candidate& candidate = candidates_.emplace_back(Candidate{model, {}, row});
-  for (const Goal& goal : goals_)
-    candidate.costs.push_back(goal.maximise ? -goal.quantity.of(row) : goal.quantity.of(row));
+  std::vector<double> values;
+  values.reserve(goals_.size());
+  for (const Goal& goal : goals_) values.push_back(goal.quantity.of(row));
+  add(row, model, std::move(values));
+}
+
+void ParetoFront::add(const Row& row, std::int64_t model, std::vector<double> values) {
+  constexpr std::size_t kBatch = 1024;
+  for (std::size_t i = 0; i < goals_.size(); ++i) values[i] *= goals_[i].maximise ? -1 : 1;
+  candidates_.push_back({model, std::move(values), row});
   if (candidates_.size() >= 2 * survivors_ + kBatch) prune();
 }
 

@@ -10,6 +10,8 @@ class ParetoFront {
   explicit ParetoFront(std::vector<Goal> goals) : goals_(std::move(goals)) {}
 
   void add(const Row& row, std::int64_t model);
+  /// The same, where `values` stand in for the row's own on each goal.
+  void add(const Row& row, std::int64_t model, std::vector<double> values);
   /// By model, and then from the best on the first goal.
   std::vector<Row> rows();
 

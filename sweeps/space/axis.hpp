@@ -11,8 +11,8 @@
 namespace ledge {
 
 /// The units that a hardware key's values may have, in the order in which they are tried.
-inline constexpr std::array kUnits{Unit::none,    Unit::bytes,      Unit::bytes_per_second,  Unit::hertz,
-                                   Unit::seconds, Unit::picojoules, Unit::square_millimetres};
+inline constexpr std::array kUnits{Unit::none,    Unit::bytes,      Unit::bytes_per_second,   Unit::hertz,
+                                   Unit::seconds, Unit::picojoules, Unit::square_millimetres, Unit::watts};
 
 /// In the order in which a sweep nests them, outermost first.
 enum class AxisKind : std::uint8_t { model, config, setting, batch, dim, height, size, width };

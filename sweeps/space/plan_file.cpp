@@ -6,6 +6,7 @@
 #include "configs/settings.hpp"
 #include "support/text.hpp"
 #include "support/yaml.hpp"
+#include "sweeps/space/rates.hpp"
 
 namespace ledge {
 namespace {
@@ -107,13 +108,22 @@ SweepRequest with_plan(SweepRequest flags, const TextFile& file) {
                    "objective",
                    "signature",
                    "trips",
+                   "rates",
                    "where",
                    "pareto"});
   Request& request = flags.request;
   const std::filesystem::path folder = std::filesystem::path(file.name()).parent_path();
+  const bool own_models = request.models.empty();
   fill_paths(root.find("models"), folder, request.models);
   fill_paths(root.find("configs"), folder, request.configs);
   if (request.models.empty()) root.fail("the sweep has no model; add `models:`, or name one on the command line");
+  // The file's rates are those of the file's models.
+  if (const YamlNode* const node = root.find("rates");
+      node != nullptr && flags.rates.empty() && (own_models || root.find("models") == nullptr)) {
+    const Values rates = values_of(*node);
+    flags.rates = join(std::vector<std::string_view>(rates.begin(), rates.end()));
+    node->located([&] { return parse_rates(flags.rates, request.models.size()); });
+  }
   request.settings = request.all_settings();
   request.clock.clear();
   fill_named(root.find("set"), false, request.settings);

@@ -7,9 +7,12 @@
 #include "configs/idle_keys.hpp"
 #include "sim/systemc/available.hpp"
 #include "support/text.hpp"
+#include "sweeps/space/rates.hpp"
 
 namespace ledge {
 namespace {
+
+constexpr PointId kMostPointsWithRates = 1'000'000;  // All their rows are kept.
 
 Setting setting_of(const Axis& axis, std::int64_t index) {
   return parse_setting(axis.name() + '=' + axis.label(index));
@@ -28,7 +31,8 @@ void check_cut(const Graph& graph, const std::string& name) {
 
 }  // namespace
 
-Space::Space(const Request& request) : inputs_(request.inputs), options_(request.run_options()) {
+Space::Space(const Request& request, std::string_view rates)
+    : inputs_(request.inputs), options_(request.run_options()) {
   if (options_.engine == Engine::systemc) require_systemc();
   if (request.models.empty()) throw InputError("name a model: a file, or an example from `ledge list`");
   axes_.push_back(Axis::of_names(AxisKind::model, "model", request.models));
@@ -44,6 +48,11 @@ Space::Space(const Request& request) : inputs_(request.inputs), options_(request
     }
     size_ *= axes_[axis].count();
     if (line_axis_ == 0 && axis > 1 && axes_[axis].count() > 1) line_axis_ = axis;
+  }
+  if (!rates.empty()) rates_ = parse_rates(rates, request.models.size());
+  if (!rates.empty() && size_ > kMostPointsWithRates) {
+    throw InputError("the sweep has more than {} points, the limit with --rates; take larger steps",
+                     format_count(kMostPointsWithRates));
   }
   for (const std::string& config : request.config_names()) configs_.push_back(request.loader->base_hardware(config));
   check_settings();

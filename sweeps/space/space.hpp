@@ -11,8 +11,8 @@ using PointId = std::int64_t;
 /// Every combination of a request's values, numbered with the last axis running fastest. Threads share one.
 class Space {
  public:
-  /// Reads the models and configs, and refuses whatever would spoil every point.
-  explicit Space(const Request& request);
+  /// Reads the models and configs, and refuses whatever would spoil every point. `rates` is the value of "--rates".
+  explicit Space(const Request& request, std::string_view rates = {});
 
   PointId size() const { return size_; }
   /// The models, the configs, then the other flags that were given.
@@ -21,6 +21,10 @@ class Space {
   /// As they were read, without the settings.
   std::span<const Hardware> configs() const { return configs_; }
   const RunOptions& options() const { return options_; }
+  /// The calls a second of each model; empty unless they share one chip.
+  std::span<const double> rates() const { return rates_; }
+  /// How many points each model has. Points that lie this far apart differ only in their model.
+  PointId designs() const { return strides_[0]; }
   /// Of the configs, with their settings.
   std::vector<std::string> warnings() const;
 
@@ -57,6 +61,7 @@ class Space {
   std::size_t line_axis_ = 0;
   std::size_t last_hardware_axis_ = 1;
   std::vector<Model> models_;
+  std::vector<double> rates_;
   std::vector<Hardware> configs_;
   std::vector<std::string> inputs_;
   RunOptions options_;

@@ -85,3 +85,10 @@ def test_ctrl_c_stops_a_sweep(tmp_path):
 def test_search_example_keeps_its_budget(source, capsys):
     runpy.run_path(str(source / "python/examples/architecture_search.py"), run_name="__main__")
     assert float(capsys.readouterr().out.split(" in ")[1].split()[0]) < 4.2
+
+
+def test_rates_make_one_front():
+    report = ledge.sweep("transformer", "small_cnn", config="gemmini", set={"array.rows": [8, 16]}, rates=[30, 0.5])
+    times = [point["latency_ms"]["steady"] / 1000 for point in report["points"]]
+    assert [design["points"] for design in report["designs"]] == [[0, 2], [1, 3]]
+    assert report["designs"][0]["load"] == pytest.approx(30 * times[0] + 0.5 * times[2])

@@ -53,7 +53,7 @@ json::json_pointer pointer_to(const Metric& metric) {
 }
 
 double as_written(const Metric& metric, const Summary& summary) {
-  return metric.of(summary) * (metric.unit == Unit::seconds ? 1e3 : 1);
+  return metric.of(summary) * (metric.unit == Unit::seconds || metric.unit == Unit::watts ? 1e3 : 1);
 }
 
 TEST(Metrics, EachIsAColumnThatReadsBack) {

@@ -155,7 +155,8 @@ export class Sweep {
     });
     for (const limit of broken) faults.push([`breaks ${this.limitWords(limit)}`, "bad"]);
     // The page's figures are rounded, so one that just breaks its limit may seem to meet it.
-    if (broken.length === 0 && state !== "fails") faults.push(["just breaks a limit", "bad"]);
+    const unseen = this.metric("load") ? "shares its design with a model that is not feasible" : "just breaks a limit";
+    if (broken.length === 0 && state !== "fails") faults.push([unseen, "bad"]);
     return faults;
   }
 
