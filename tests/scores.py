@@ -8,7 +8,7 @@ from pathlib import Path
 
 SKIPPED = 77
 HERE = Path(__file__).resolve().parent
-ARRAY_SUITES = {"gemmini", "tpu"}
+ARRAY_SUITES = {"gemmini", "tpu", "timeloop"}
 
 
 def holds(metric, score, limit):

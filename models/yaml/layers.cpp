@@ -233,7 +233,7 @@ struct Form {
   bool joins = false;
 };
 
-constexpr std::string_view kConvolutionKeys = "filters kernel stride dilation padding groups bias activation";
+constexpr std::string_view kConvolutionKeys = "filters kernel stride dilation padding groups bias activation sparsity";
 constexpr std::string_view kPoolKeys = "kernel stride padding";
 constexpr std::string_view kResizeKeys = "scale like size mode align_corners half_pixel_centers";
 
@@ -243,9 +243,9 @@ constexpr auto kForms = std::to_array<Form>({
     {"conv", OpKind::conv_2d, convolution, kConvolutionKeys},
     {"transposed_conv", OpKind::transpose_conv, convolution, kConvolutionKeys},
     {"depthwise", OpKind::depthwise_conv_2d, convolution, "multiplier kernel stride dilation padding bias activation"},
-    {"dense", OpKind::fully_connected, dense, "units bias activation", true},
+    {"dense", OpKind::fully_connected, dense, "units bias activation sparsity", true},
     {"lstm", OpKind::unidirectional_sequence_lstm, lstm, "units"},
-    {"matmul", OpKind::batch_matmul, arithmetic, "constant transpose_a transpose_b", true},
+    {"matmul", OpKind::batch_matmul, arithmetic, "constant transpose_a transpose_b sparsity", true},
     {"max_pool", OpKind::max_pool_2d, pool, kPoolKeys},
     {"average_pool", OpKind::average_pool_2d, pool, kPoolKeys},
     {"l2_pool", OpKind::l2_pool_2d, pool, kPoolKeys},
@@ -301,6 +301,12 @@ const Form& find_form(const YamlNode& op) {
 
 }  // namespace
 
+std::optional<Sparsity> read_sparsity(const YamlNode& map) {
+  const YamlNode* const node = map.find("sparsity");
+  if (node == nullptr) return std::nullopt;
+  return node->located([&text = node->text()] { return parse_sparsity(text); });
+}
+
 void read_layer(YamlLayer& layer) {
   const Form& form = find_form(layer.node.at("op"));
   std::vector<std::string_view> keys = split(form.keys, " ");
@@ -312,6 +318,8 @@ void read_layer(YamlLayer& layer) {
   if (const YamlNode* const version = layer.node.find("version"))
     layer.op.version = static_cast<std::int32_t>(count(*version));
   if (const YamlNode* const type = layer.node.find("type")) set_type(layer.outputs[0], *type);
+  const std::optional<Sparsity> own = read_sparsity(layer.node);
+  layer.op.attributes.sparsity = own ? own : layer.settings.sparsity;
   form.read(layer);
 }
 

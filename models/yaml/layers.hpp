@@ -13,7 +13,11 @@ struct YamlSettings {
   Dimensions dims;
   std::optional<DataType> weights_type;
   std::optional<DataType> cache_type;
+  std::optional<Sparsity> sparsity;
 };
+
+/// The `sparsity` of a layer or of the file, if it has one.
+std::optional<Sparsity> read_sparsity(const YamlNode& map);
 
 /// One entry of `layers`, on its way to being an operator.
 struct YamlLayer {

@@ -13,12 +13,12 @@ namespace {
 constexpr int kFormatVersion = 1;
 
 YamlSettings read_settings(const YamlNode& root) {
-  root.allow_keys({"format_version", "description", "type", "weights_type", "cache_type", "dims", "input", "inputs",
-                   "layers", "outputs"});
+  root.allow_keys({"format_version", "description", "type", "weights_type", "cache_type", "sparsity", "dims", "input",
+                   "inputs", "layers", "outputs"});
   const auto type_of = [&](std::string_view key) {
     return root.find(key) == nullptr ? std::nullopt : std::optional(read_type(root.at(key)));
   };
-  return {Dimensions(root.find("dims")), type_of("weights_type"), type_of("cache_type")};
+  return {Dimensions(root.find("dims")), type_of("weights_type"), type_of("cache_type"), read_sparsity(root)};
 }
 
 class Reader {
