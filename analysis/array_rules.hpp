@@ -11,7 +11,7 @@ constexpr bool is_idling(Rule rule) {
 
 /// Whether it books cycles of an array beyond the useful work. One more fold or tile adds to several of these at once.
 constexpr bool is_array_overhead(Rule rule) {
-  return is_idling(rule) || rule == Rule::fill_and_drain || rule == Rule::issue;
+  return is_idling(rule) || rule == Rule::fill_and_drain || rule == Rule::issue || rule == Rule::core_sums;
 }
 
 }  // namespace ledge

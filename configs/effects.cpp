@@ -4,6 +4,7 @@
 #include <array>
 
 #include "configs/channels.hpp"
+#include "configs/hierarchy.hpp"
 
 namespace ledge::effect {
 namespace {
@@ -21,12 +22,18 @@ bool is_beside_array(const KeyScope& scope) {
 }
 
 bool is_beside_link(const KeyScope& scope) {
-  return std::ranges::any_of(
-      kOperands, [&](Operand operand) { return &scope.hardware.outer_memory_for(operand) == scope.memory; });
+  return std::ranges::any_of(kOperands, [&](Operand operand) {
+    return &scope.hardware.outer_memory_for(operand) == scope.memory && can_keep(scope.hardware, operand);
+  });
+}
+
+bool is_flexible(const KeyScope& scope) {
+  const Array& array = scope.hardware.array;
+  return array.dataflow == Dataflow::flexible && !array.names_loops() && is(scope, MappingPolicy::search);
 }
 
 bool sums_stay(const KeyScope& scope) {
-  const DataflowLoops& flow = kDataflows[slot(scope.hardware.array.dataflow)];
+  const DataflowLoops flow = scope.hardware.array.flow();
   return ((flow.on_rows | flow.on_columns) & kReductionLoops).empty();
 }
 
@@ -68,10 +75,30 @@ Effect of_array_kind(const KeyScope& scope) {
 
 Effect of_dataflow(const KeyScope& scope) {
   const Array& array = scope.hardware.array;
+  if (array.names_loops()) return none_if(true, "array.on_rows and array.on_columns override it");
+  if (array.dataflow == Dataflow::flexible) {
+    return both(of_array_kind(scope),
+                partial_if(!is(scope, MappingPolicy::search),
+                           "only `mapping: search` picks; here every layer is weight_stationary"));
+  }
   return both(of_array_kind(scope),
-              none_if(array.kind == ArrayKind::dot_product &&
-                          (kDataflows[slot(array.dataflow)].on_rows & kReductionLoops).empty(),
+              none_if(array.kind == ArrayKind::dot_product && (array.flow().on_rows & kReductionLoops).empty(),
                       "a dot-product array adds down its rows, so it runs this dataflow as weight_stationary"));
+}
+
+Effect with_named_loops(const KeyScope& scope) {
+  return both(of_array_kind(scope),
+              none_if(!scope.hardware.array.names_loops(), "it goes with array.on_rows and array.on_columns"));
+}
+
+Effect of_diagonal_multicast(const KeyScope& scope) {
+  const auto has_rows = [&](const Memory& memory) { return memory.instances > scope.hardware.array.columns; };
+  return both(under_search(scope), none_if(std::ranges::none_of(scope.hardware.memories, has_rows),
+                                           "no memory has instances in several rows"));
+}
+
+Effect of_core_sums(const KeyScope& scope) {
+  return both(under_search(scope), none_if(scope.hardware.grid.cores() == 1, "the grid has one core"));
 }
 
 Effect of_operand_bits(const KeyScope& scope) {
@@ -105,12 +132,13 @@ Effect if_systolic(const KeyScope& scope) {
 }
 
 Effect if_operand_is_loaded(const KeyScope& scope) {
-  return both(if_systolic(scope),
-              none_if(sums_stay(scope), "in this dataflow the sums stay, and nothing is loaded into the array"));
+  return both(if_systolic(scope), none_if(sums_stay(scope) && !is_flexible(scope),
+                                          "in this dataflow the sums stay, and nothing is loaded into the array"));
 }
 
 Effect if_sums_stay(const KeyScope& scope) {
-  return both(if_systolic(scope), none_if(!sums_stay(scope), "in this dataflow the sums leave as they are made"));
+  return both(if_systolic(scope),
+              none_if(!sums_stay(scope) && !is_flexible(scope), "in this dataflow the sums leave as they are made"));
 }
 
 Effect with_command_cost(const KeyScope& scope) {
@@ -123,8 +151,8 @@ Effect with_command_cost(const KeyScope& scope) {
 
 Effect of_pixel_packing(const KeyScope& scope) {
   const Array& array = scope.hardware.array;
-  const bool streams_pixels = kDataflows[slot(array.dataflow)].streamed.has(Loop::rows) ||
-                              (array.kind == ArrayKind::dot_product && sums_stay(scope));
+  const bool streams_pixels =
+      array.flow().streamed.has(Loop::rows) || (array.kind == ArrayKind::dot_product && sums_stay(scope));
   return both(with_command_cost(scope), none_if(!streams_pixels, "this dataflow does not stream pixels"));
 }
 
@@ -186,10 +214,19 @@ Effect of_memory_size(const KeyScope& scope) {
 Effect of_level(const KeyScope& scope) {
   const auto holds_the_same = [&](const Memory& other) {
     const auto in_both = [&](Operand operand) { return other.holds(operand) && scope.memory->holds(operand); };
-    return &other != scope.memory && std::ranges::any_of(kOperands, in_both);
+    return &other != scope.memory && (is(scope, MappingPolicy::search) || std::ranges::any_of(kOperands, in_both));
   };
   return none_if(std::ranges::none_of(scope.hardware.memories, holds_the_same),
                  "levels order the memories that hold one operand, and there is no second");
+}
+
+Effect of_instances(const KeyScope& scope) {
+  return partial_if(!is(scope, MappingPolicy::search),
+                    "only `mapping: search` splits loops among instances; here they cost area");
+}
+
+Effect of_sliding_window(const KeyScope& scope) {
+  return both(under_search(scope), none_if(!scope.memory->holds(Operand::inputs), "it holds no inputs"));
 }
 
 Effect of_sharing(const KeyScope& scope) {
@@ -199,12 +236,13 @@ Effect of_sharing(const KeyScope& scope) {
                  "only `mapping: search` divides a shared memory among the cores; here it changes area and ports"));
 }
 
-Effect of_port_width(const KeyScope& scope) {
-  return none_if(!is_beside_array(scope), "only the ports of a memory beside the array are timed");
+Effect of_bandwidth(const KeyScope& scope) {
+  return partial_if(!is(scope, MappingPolicy::search) && !is_beside_array(scope),
+                    "only `mapping: search` times an outer memory; here its bandwidth costs area");
 }
 
 Effect with_port_width(const KeyScope& scope) {
-  return both(of_port_width(scope), none_if(scope.memory->port_bytes == 0, "ports never limit while port_width is 0"));
+  return both(of_bandwidth(scope), none_if(scope.memory->port_bytes == 0, "ports never limit while port_width is 0"));
 }
 
 Effect of_alignment(const KeyScope& scope) {

@@ -31,6 +31,9 @@ Effect under_split_on_a_grid(const KeyScope& scope);
 
 Effect of_array_kind(const KeyScope& scope);
 Effect of_dataflow(const KeyScope& scope);
+Effect with_named_loops(const KeyScope& scope);
+Effect of_diagonal_multicast(const KeyScope& scope);
+Effect of_core_sums(const KeyScope& scope);
 Effect of_operand_bits(const KeyScope& scope);
 Effect of_burst(const KeyScope& scope);
 Effect with_limited_channel(const KeyScope& scope);
@@ -54,7 +57,9 @@ Effect of_outer_cache(const KeyScope& scope);
 Effect of_memory_size(const KeyScope& scope);
 Effect of_level(const KeyScope& scope);
 Effect of_sharing(const KeyScope& scope);
-Effect of_port_width(const KeyScope& scope);
+Effect of_instances(const KeyScope& scope);
+Effect of_sliding_window(const KeyScope& scope);
+Effect of_bandwidth(const KeyScope& scope);
 Effect with_port_width(const KeyScope& scope);
 Effect of_alignment(const KeyScope& scope);
 

@@ -4,6 +4,7 @@
 
 #include "configs/channels.hpp"
 #include "configs/fields.hpp"
+#include "configs/hierarchy.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -53,6 +54,7 @@ void check_hardware(const Hardware& hardware) {
   check_off_chip(hardware);
   for (const Memory& memory : hardware.memories) check_memory(hardware, memory);
   for (const Operand operand : {Operand::inputs, Operand::weights, Operand::outputs}) check_holders(hardware, operand);
+  check_hierarchy(hardware);
 }
 
 }  // namespace ledge

@@ -8,12 +8,13 @@ namespace ledge {
 
 /// What a buffer holds, and so how long it lives.
 enum class Contents : std::uint8_t {
-  activation,  ///< A tensor, or its current band, from the step that makes it to the last that reads it.
-  parameters,  ///< Those of step `owner`, which stay between inferences.
-  tiles,       ///< The tiles of one operand of one step.
-  slices,      ///< The part in hand of one step's operands, where the loops do not say which part that is.
-  scratch,     ///< Working space of one step.
-  early_tile,  ///< The part of the next step's buffer that its first tile fills, while this one ends.
+  activation,   ///< A tensor, or its current band, from the step that makes it to the last that reads it.
+  parameters,   ///< Those of step `owner`, which stay between inferences.
+  tiles,        ///< The tiles of one operand of one step.
+  inner_tiles,  ///< Likewise, in each instance of a memory past the step's first level.
+  slices,       ///< The part in hand of one step's operands, where the loops do not say which part that is.
+  scratch,      ///< Working space of one step.
+  early_tile,   ///< The part of the next step's buffer that its first tile fills, while this one ends.
 };
 
 /// For a buffer that the vendor's compiler places.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "program/cost/array_work.hpp"
+#include "program/cost/nested_loops.hpp"
 
 namespace ledge {
 namespace {
@@ -93,7 +94,7 @@ class Listing {
     } else if (buffer.contents == Contents::parameters) {
       what = "weights";
       life = ", kept between inferences";
-    } else if (buffer.contents == Contents::tiles) {
+    } else if (buffer.contents == Contents::tiles || buffer.contents == Contents::inner_tiles) {
       what = fmt::format("{} of {}", counted(buffer.copies, "tile"), kOperandNames[slot(buffer.operand)]);
     } else if (buffer.contents == Contents::slices) {
       what = buffer.copies > 1 ? fmt::format("{} slices of {}", buffer.copies, kOperandNames[slot(buffer.operand)])
@@ -102,7 +103,11 @@ class Listing {
     const bool each_core = hardware_.grid.cores() > 1 && !hardware_.memories[buffer.memory].shared;
     line(depth, "buffer {}{}: {}, {}-bit, {}{}{}", memory_name(buffer.memory),
          buffer.address == kNoAddress ? "" : fmt::format("[{}:{}]", buffer.address, buffer.address + buffer.bytes),
-         what, buffer.bits, format_bytes(buffer.bytes), each_core ? " a core" : "", life);
+         what, buffer.bits, format_bytes(buffer.bytes),
+         hardware_.memories[buffer.memory].instances > 1 ? " an instance"
+         : each_core                                     ? " a core"
+                                                         : "",
+         life);
   }
 
   void list_outer_transfers(StepId id, bool loads, int depth) {
@@ -160,13 +165,15 @@ class Listing {
     for (const Transfer& transfer : program_.transfers_of(band)) {
       std::size_t wanted = transfer.share > 0 ? loops.size() : 0;
       const bool reloaded = program_.tiling_of(step).reloads && transfer.operand != Operand::outputs;
-      while (!reloaded && wanted > 0 && !indexes(loops[wanted - 1], transfer.operand)) --wanted;
+      while (!reloaded && !transfer.evenly && wanted > 0 && !indexes(loops[wanted - 1], transfer.operand)) --wanted;
       if (wanted != inside || transfer.is_load() != loads) continue;
       const bool revisited =
           std::ranges::any_of(loops.first(inside), [&](Loop l) { return !indexes(l, transfer.operand); });
       std::string_view condition;
       if (transfer.cargo == Cargo::partial_sums) {
         condition = loads ? ", if begun" : ", if unfinished";
+      } else if (transfer.evenly) {
+        condition = ", as the loops inside come to them";
       } else if (revisited && transfer.operand == Operand::outputs) {
         condition = ", once finished";
       } else if (revisited && !reloaded && program_.tiling_of(step).hold[slot(transfer.operand)]) {
@@ -189,45 +196,71 @@ class Listing {
       const TiledLoop& loop = nest[loops[inside]];
       line(here, "for {} in range(0, {:.0f}, {:.0f}):", kLoopNames[slot(loops[inside])], loop.extent, loop.tile);
     }
-    list_tile(step, nest, depth + static_cast<int>(loops.size()));
+    list_tile(step, band, nest, depth + static_cast<int>(loops.size()));
     for (std::size_t inside = loops.size() + 1; inside-- > 0;) {
       list_inner_transfers(step, band, loops, inside, false, depth + static_cast<int>(inside));
     }
   }
 
   /// "16 channels x 3 kernel_rows", of one core's share.
-  static std::string shares_of(const TiledNest& nest, LoopSet loops) {
+  static std::string shares_of(const TiledLoops& nest, LoopSet loops) {
     std::vector<std::string> factors;
     for (const Loop loop : loops) {
-      if (nest[loop].share != 1) factors.push_back(fmt::format("{:.0f} {}", nest[loop].share, kLoopNames[slot(loop)]));
+      const double share = nest[slot(loop)]->share;
+      if (share != 1) factors.push_back(fmt::format("{:.0f} {}", share, kLoopNames[slot(loop)]));
     }
     return factors.empty() ? "1" : fmt::format("{}", fmt::join(factors, " x "));
   }
 
-  void list_tile(const Step& step, const TiledNest& nest, int depth) {
-    for (const Level& level : program_.levels_of(step).subspan(1)) {
-      line(depth, "# the tile passes through the memories of level {}, which keep what they can of it",
-           level.memory_level);
+  /// Returns the depth inside its loops.
+  int list_level(const NestedLoops& loops, const Level& level, std::size_t index, int depth) {
+    for (const Loop loop : level.tiling.order) {
+      const std::int64_t extent = loops.at(index - 1, loop).piece;
+      const std::int64_t tile = level.tiling.tile[slot(loop)];
+      if (tile > 0 && tile < extent) line(depth++, "for {} in range(0, {}, {}):", kLoopNames[slot(loop)], extent, tile);
     }
+    for (const Loop loop : kLoops) {
+      const LevelCut& cut = loops.at(index, loop);
+      if (cut.most_ways == 1) continue;
+      line(depth++, "parallel over {} {}: {} {} each", cut.most_ways,
+           level.memory_level == kCellLevel ? "cells" : "instances", cut.piece, kLoopNames[slot(loop)]);
+    }
+    for (const Operand operand : kOperands) {
+      if (!level.holds(operand)) continue;
+      line(depth, "hold {} in {}", kOperandNames[slot(operand)], memory_name(level.memories[slot(operand)]));
+    }
+    return depth;
+  }
+
+  void list_tile(const Step& step, const Band& band, const TiledNest& nest, int depth) {
     for (const Loop loop : kLoops) {
       if (nest[loop].cores <= 1) continue;
       line(depth++, "parallel over {:.0f} cores: {:.0f} of {:.0f} {} each", nest[loop].cores, nest[loop].share,
            nest[loop].tile, kLoopNames[slot(loop)]);
     }
-    const ArrayLoops& array = step.array;
+    const std::span<const Level> levels = program_.levels_of(step);
+    const NestedLoops loops(band.nest, levels, hardware_.grid);
+    for (std::size_t index = 1; index < levels.size(); ++index) depth = list_level(loops, levels[index], index, depth);
+    list_array(step.array, loops.innermost(), depth);
+  }
+
+  void list_array(const ArrayLoops& array, const TiledLoops& nest, int depth) {
+    const auto [rows, columns] = sides_of(array, hardware_);
+    if (array.parts != ArrayLoops().parts && rows * columns == 1)
+      return line(depth, "multiply {}", shares_of(nest, kAllLoops));
     if (array.dealt != DealtFolds::none && hardware_.grid.cores() > 1) {
       line(depth++, "parallel over {} cores: the folds in turn", hardware_.grid.cores());
     }
-    if (product_over<&TiledLoop::share>(nest.loops(), array.repeated()) > 1) {
+    if (product_over<&TiledLoop::share>(nest, array.repeated()) > 1) {
       line(depth++, "for each of {}:", shares_of(nest, array.repeated()));
     }
     const auto side = [&](LoopSet loops, std::int64_t length, std::string_view name) {
-      const std::int64_t folds = ceil_div(checked_round(product_over<&TiledLoop::share>(nest.loops(), loops)), length);
+      const std::int64_t folds = ceil_div(checked_round(product_over<&TiledLoop::share>(nest, loops)), length);
       line(depth++, "on {} {}: {}, in {}", length, name, shares_of(nest, loops), counted(folds, "fold"));
     };
     if (array.on_array) {
-      side(array.on_rows, hardware_.array.rows, "array rows");
-      side(array.on_columns, hardware_.array.columns, "array columns");
+      side(array.on_rows, checked_round(rows), "array rows");
+      side(array.on_columns, checked_round(columns), "array columns");
     } else {
       side(array.on_columns, hardware_.array.vector_lanes, "vector lanes");
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "program/cost/array_work.hpp"
+#include "program/cost/band_levels.hpp"
 #include "program/cost/dma.hpp"
 #include "program/cost/link.hpp"
 #include "program/window.hpp"
@@ -48,6 +49,7 @@ class BandWalk {
         tiled_(nest_, tiling_, hardware.grid),
         work_(array_work(tiled_.loops(), step.array, step.uses, hardware)),
         accesses_(array_accesses(tiled_.loops(), step.array, step.uses, work_)) {
+    if (needs_level_traffic(program.levels_of(step), hardware)) add_levels(BandLevels(program, step, band, hardware));
     for (const Transfer& transfer : program.transfers_of(band)) {
       add(transfer, index, band.count);
       if (transfer.requests >= 0 && transfer.bytes > 0) add_requests(transfer, program.requests[transfer.requests]);
@@ -71,9 +73,28 @@ class BandWalk {
   }
 
  private:
+  /// Inner levels are not walked: their time is spread over the first level's tiles, by the work in each.
+  void add_levels(const BandLevels& levels) {
+    const auto has_bandwidth = [](const Memory& memory) { return memory.bytes_per_second > 0; };
+    const LevelTime& time = levels.time;
+    work_.cycles = levels.traffic.work().cycles + time.core_sum_cycles;
+    by_macs_ = levels.traffic.levels().size() > 1 || time.core_sum_cycles > 0;
+    const bool inner = has_inner_levels(levels.traffic.levels());
+    if (inner && product_over<&TiledLoop::trips>(tiled_.loops(), kAllLoops) == 1 && pipeline_tiles(levels.traffic) > 1)
+      slices_ = kMostStreamSlices;
+    if (!inner && std::ranges::none_of(hardware_.memories, has_bandwidth)) return;
+    held_up_ = std::max(time.blocked_cycles, time.busiest_cycles - work_.cycles);
+    accesses_ = {};
+  }
+
   void add(const Transfer& transfer, std::int64_t index, std::int64_t bands) {
     const std::size_t operand = slot(transfer.operand);
-    if (transfer.timing == Timing::tile) {
+    if (transfer.timing == Timing::tile && transfer.evenly) {
+      (transfer.is_store() ? even_store_bytes_ : even_load_bytes_[operand]) +=
+          real(even_share(transfer.bytes, index, bands));
+      evenly_[operand] = true;
+      even_blocks_[operand] = transfer.blocks_array;
+    } else if (transfer.timing == Timing::tile) {
       (transfer.cargo == Cargo::partial_sums ? sum_bytes_ : element_bytes_[operand]) =
           transfer.share * transfer.bits / 8;
     } else if (transfer.timing == Timing::swap) {
@@ -96,6 +117,7 @@ class BandWalk {
 
   Work slice_of(const Work& work, std::int64_t i) const {
     Work slice{.compute = even_share(work.compute, i, slices_),
+               .held_up = even_share(work.held_up, i, slices_),
                .weights_with = work.weights_with,
                .store_bytes = even_share(work.store_bytes, i, slices_) + even_share(swap_bytes_[kOut], i, slices_ - 1)};
     for (std::size_t operand = 0; operand < kOperands.size(); ++operand) {
@@ -151,32 +173,47 @@ class BandWalk {
 
   Work work_on(const ByLoop<Interval>& tile, ByOperand<bool> arrived, bool leaves) {
     Work work{.compute = cycles_of(tile),
-              .waits_for_store = tiling_.single_buffer[kOut],
+              .held_up = holds_.take(share_of(tile) * held_up_),
+              .waits_for_store = evenly_[kOut] ? even_blocks_[kOut] : tiling_.single_buffer[kOut],
               .weights_with = kOperands[weights_channel_.id]};
     computed_ += work.compute;
     bool finished = true;
     for (const Loop loop : kReductionLoops) finished = finished && tile[slot(loop)].end == extents_[slot(loop)];
     for (const Operand operand : kOperands) {
       const std::size_t i = slot(operand);
-      const double bytes = accesses_[i] * real(step_.uses[i].bits) / 8;
+      // A sum is read as often as it is written.
+      const double bytes = accesses_[i] * real(step_.uses[i].bits) / (i == kOut ? 4 : 8);
       if (work_.cycles > 0) work.sram_bytes[i] = sram_[i].take(real(work.compute) / work_.cycles * bytes);
       bool seen = false;
       for (const Loop loop : ~loops_indexing(operand)) seen = seen || tile[slot(loop)].first > 0;
       // Outputs start from zero, so only their partial sums are loaded.
-      if (!arrived[i] || (seen ? tiling_.hold[i] && !reloads(operand) : i == kOut)) continue;
-      work.load_bytes[i] = loads_[i].take(elements_in(tile, operand) * (i == kOut ? sum_bytes_ : element_bytes_[i]));
+      if (!evenly_[i] && (!arrived[i] || (seen ? tiling_.hold[i] && !reloads(operand) : i == kOut))) continue;
+      work.load_bytes[i] =
+          loads_[i].take(evenly_[i] ? share_of(tile) * even_load_bytes_[i]
+                                    : elements_in(tile, operand) * (i == kOut ? sum_bytes_ : element_bytes_[i]));
       work.load_cycles[i] = requests_.take(real(work.load_bytes[i]) * request_cycles_per_byte_[i]);
-      work.load_waits = work.load_waits || (tiling_.single_buffer[i] && work.load_bytes[i] > 0);
+      work.load_waits =
+          work.load_waits || ((evenly_[i] ? even_blocks_[i] : tiling_.single_buffer[i]) && work.load_bytes[i] > 0);
     }
-    if (leaves && (finished || !tiling_.hold[kOut])) {
-      work.store_bytes =
-          stores_.take(elements_in(tile, Operand::outputs) * (finished ? element_bytes_[kOut] : sum_bytes_));
+    if (evenly_[kOut] || (leaves && (finished || !tiling_.hold[kOut]))) {
+      work.store_bytes = stores_.take(evenly_[kOut] ? share_of(tile) * even_store_bytes_
+                                                    : elements_in(tile, Operand::outputs) *
+                                                          (finished ? element_bytes_[kOut] : sum_bytes_));
       work.store_cycles = requests_.take(real(work.store_bytes) * request_cycles_per_byte_[kOut]);
     }
     return work;
   }
 
+  /// Of the band's work.
+  double share_of(const ByLoop<Interval>& tile) const {
+    double share = 1;
+    for (const Loop loop : kLoops)
+      share *= real(tile[slot(loop)].size()) / real(std::max<std::int64_t>(extents_[slot(loop)], 1));
+    return share;
+  }
+
   Cycles cycles_of(const ByLoop<Interval>& tile) {
+    if (by_macs_) return cycles_.take(share_of(tile) * work_.cycles);
     ByLoop<TiledLoop> alone;
     TiledLoops loops{};
     for (const Loop loop : kLoops) {
@@ -209,8 +246,10 @@ class BandWalk {
   const Tiling& tiling_;
   const ByLoop<std::int64_t> extents_ = extents_of(nest_);
   const TiledNest tiled_;
-  const ArrayWork work_;
-  const ByOperand<double> accesses_;
+  ArrayWork work_;
+  ByOperand<double> accesses_;
+  bool by_macs_ = false;  ///< Whether a tile's cycles are its share of the band's, and not its own folds'.
+  double held_up_ = 0;
   /// The cycles of the folds, stretched to the pace at which the host issues tiles.
   const double stretch_ = step_.array.tile_issue_cycles > 0
                               ? work_.cycles / std::max(cycles_of_folds(tiled_.loops()), 1.0)
@@ -221,6 +260,12 @@ class BandWalk {
   double sum_bytes_ = 0;
   ByOperand<double> request_cycles_per_byte_{};
 
+  // For the transfers that go `evenly`.
+  ByOperand<bool> evenly_{};
+  ByOperand<bool> even_blocks_{};
+  ByOperand<double> even_load_bytes_{};
+  double even_store_bytes_ = 0;
+
   ByOperand<Bytes> swap_bytes_{};
   std::int64_t stream_bursts_ = 0;
   std::int64_t slices_ = 1;
@@ -230,6 +275,7 @@ class BandWalk {
   ByOperand<Portions> sram_;
   Portions stores_;
   Portions cycles_;
+  Portions holds_;
   Portions requests_;
   Cycles computed_ = 0;
 };

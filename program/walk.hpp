@@ -11,6 +11,7 @@ namespace ledge {
 struct Work {
   ByOperand<Bytes> load_bytes{};  ///< From off chip; for outputs, partial sums that come back.
   Cycles compute = 0;
+  Cycles held_up = 0;               ///< By which the memories on chip lengthen that, where `sram_bytes` cannot say.
   ByOperand<Bytes> sram_bytes{};    ///< What the array reads and writes on chip meanwhile.
   ByOperand<Cycles> load_cycles{};  ///< That the DMA's requests keep a channel busy, besides the bytes themselves.
   Cycles store_cycles = 0;

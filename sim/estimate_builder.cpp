@@ -50,10 +50,12 @@ void EstimateBuilder::compute(const Step& step, Cycles cycles, const StepPrice& 
   estimate_.compute_cycles += cycles;
   estimate_.layers[step.layer].compute += cycles;
   add(estimate_.layers[step.layer].accesses, price.accesses);
+  estimate_.layers[step.layer].bound = price.bound;
 }
 
 void EstimateBuilder::stall(const Step& step, Rule rule, StallCause cause, Cycles cycles) {
   if (cycles == 0) return;
+  if (cause == StallCause::bank_conflict) rule = Rule::memory_bandwidth;
   estimate_.ledger.book(step.layer, rule, Account::cycles, cycles);
   book_time(step.layer, rule, duration(cycles),
             cause == StallCause::bank_conflict ? estimate_.compute_time : estimate_.link_time);

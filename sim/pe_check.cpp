@@ -12,7 +12,9 @@ Array clocked_part(const Array& array) {
           .columns = array.columns,
           .dataflow = array.dataflow,
           .weight_buffers = array.weight_buffers,
-          .drains_outputs = array.drains_outputs};
+          .drains_outputs = array.drains_outputs,
+          .on_rows = array.on_rows,
+          .on_columns = array.on_columns};
 }
 
 void check_pe_limits(const Array& array, const Product& product, bool with_vcd) {
@@ -21,6 +23,9 @@ void check_pe_limits(const Array& array, const Product& product, bool with_vcd) 
   const std::int64_t most_pe_cycles = with_vcd ? 2'000'000 : 50'000'000;
   if (array.kind != ArrayKind::systolic) {
     throw InputError("the clocked array is systolic, and this hardware's is not; try --config systolic-32x32");
+  }
+  if (array.names_loops()) {
+    throw InputError("the clocked array has no wiring for array.on_rows and array.on_columns; use array.dataflow");
   }
   if (array.dataflow > Dataflow::input_stationary) {
     throw InputError("the clocked array has no wiring for {}; --set array.dataflow=weight_stationary",

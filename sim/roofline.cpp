@@ -56,6 +56,11 @@ std::vector<RooflinePoint> roofline(const Program& program, const Hardware& hard
     point.link_bound = wire * peak_macs(step, hardware) > macs;
     if (point.link_bound) point.bound = channels[kOperands[busiest]].name;
     point.roof_macs_per_cycle = point.link_bound ? macs / wire : peak_macs(step, hardware);
+    if (const auto [memory, busy] = estimate.layers[step.layer].bound; real(busy) * point.roof_macs_per_cycle > macs) {
+      point.link_bound = false;
+      point.bound = hardware.memories[memory].name;
+      point.roof_macs_per_cycle = macs / real(busy);
+    }
   }
   return points;
 }

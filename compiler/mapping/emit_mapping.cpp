@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/mapping/level_pins.hpp"
 #include "compiler/passes/step_loops.hpp"
 #include "program/cost/tiling_cost.hpp"
 #include "support/error.hpp"
@@ -28,6 +29,7 @@ void pin_tiles(const Program& program, const Step& step, std::int64_t band_rows,
   if (product_over<&TiledLoop::trips>(nest.loops(), kReductionLoops) > 1) {
     pins.sums_on_chip = reuse_of(nest.loops(), tiling).passes[slot(Operand::outputs)] == 1;
   }
+  pin_levels(program, step, hardware, pins);
   pins.keep_output = program.activations[program.outputs_of(step)[0]].bytes_per_core > 0;
 }
 

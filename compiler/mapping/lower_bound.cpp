@@ -4,6 +4,7 @@
 
 #include "compiler/passes/step_loops.hpp"
 #include "compiler/passes/tiled_layer.hpp"
+#include "compiler/search/array_options.hpp"
 #include "program/cost/tiling_cost.hpp"
 
 namespace ledge {
@@ -16,9 +17,14 @@ double uncut_compute(const Nest& nest, const ArrayLoops& array, const ByOperand<
 
 double least_compute(const TiledLayer& layer, const Hardware& hardware) {
   double least = HUGE_VAL;
-  for (const Loop down : ~kReductionLoops) {
-    for (const Loop across : ~kReductionLoops) {
-      least = std::min(least, uncut_compute(layer.nest, layer.array, layer.uses, Spread{down, across}, hardware));
+  const LoopSet loops = spreadable_loops(layer, hardware);
+  for (const ArrayLoops& array : array_options(layer, hardware, kNothingPinned)) {
+    for (const Loop down : loops) {
+      for (const Loop across : loops) {
+        // At best, the instances share the work evenly.
+        const double cycles = uncut_compute(layer.nest, array, layer.uses, Spread{down, across}, hardware);
+        least = std::min(least, std::floor(cycles / array.parts[0] / array.parts[1]));
+      }
     }
   }
   return least;
@@ -44,7 +50,7 @@ std::vector<LowerBound> lower_bounds(const Program& program, const Hardware& har
       continue;
     }
     const TiledLayer layer = tiled_layer(roomy, step, hardware);
-    const TilePipeline uncut = CostedTiling(layer, hardware, {}).pipeline;
+    const TilePipeline uncut = CostedTiling(layer, hardware, Tiling{}).pipeline;
     const auto [inputs, weights, outputs] = uncut.link_bytes();
     const double wire = link.wire_cycles(uncut);
     bounds[id] = {checked_round(std::max(least_compute(layer, hardware), std::floor(wire))),

@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::array<std::string_view, 4> kStageKeys{"layers", "band_rows", "band_columns", "bands"};
 constexpr std::array<std::string_view, 2> kPlaces{"off_chip", "on_chip"};
+constexpr std::array<std::string_view, 2> kUnits{"lanes", "array"};
 constexpr std::int64_t kMostHalo = 1 << 20;
 
 // What compilers call the loops of a matrix product.
@@ -66,21 +67,78 @@ void read_tiles(const YamlNode& node, LayerMapping& layer) {
   }
 }
 
-void read_loop_lists(const YamlNode& node, LayerMapping& layer) {
-  if (const YamlNode* const order = node.find("order")) {
-    for (const YamlNode& item : order->items()) {
-      const Loop loop = read_loop(item, layer);
-      if (std::ranges::count(layer.order, loop) > 0) order->fail(fmt::format("'{}' is listed twice", item.text()));
-      layer.order.push_back(loop);
+std::vector<Loop> read_order(const YamlNode& node, LayerMapping& layer) {
+  std::vector<Loop> loops;
+  const YamlNode* const order = node.find("order");
+  if (order == nullptr) return loops;
+  for (const YamlNode& item : order->items()) {
+    const Loop loop = read_loop(item, layer);
+    if (std::ranges::count(loops, loop) > 0) order->fail(fmt::format("'{}' is listed twice", item.text()));
+    loops.push_back(loop);
+  }
+  return loops;
+}
+
+std::optional<Split> read_split(const YamlNode& node, LayerMapping& layer) {
+  constexpr std::int64_t kMostWays = 1 << 16;
+  std::optional<Split> split;
+  for (const std::size_t side : {0, 1}) {
+    const YamlNode* const entry = node.find(side == 0 ? "on_rows" : "on_columns");
+    if (entry == nullptr) continue;
+    if (!split) split.emplace();
+    ByLoop<std::int64_t> ways{};
+    read_by_loop(entry, false, ways, layer);
+    std::int64_t all = 1;
+    for (std::size_t i = 0; i < kLoopCount; ++i) {
+      ways[i] = std::clamp<std::int64_t>(ways[i], 1, kMostWays + 1);
+      all *= ways[i];
+      if (all > kMostWays)
+        entry->fail(fmt::format("no side of an array is longer than {}; split fewer ways", kMostWays));
+      split->sides[side][i] = static_cast<std::int32_t>(ways[i]);
     }
   }
+  return split;
+}
+
+ByOperand<bool> read_operands(const YamlNode* list) {
+  ByOperand<bool> listed{};
+  if (list == nullptr) return listed;
+  for (const YamlNode& item : list->items()) listed[item.choice(kOperandNames)] = true;
+  return listed;
+}
+
+void read_levels(const YamlNode& node, LayerMapping& layer) {
+  layer.passes_by = read_operands(node.find("pass_by"));
+  layer.cells = read_split(node, layer);
+  if (const YamlNode* const flow = node.find("dataflow")) {
+    layer.dataflow =
+        static_cast<Dataflow>(flow->choice(std::span(kDataflowNames).first(slot(Dataflow::input_stationary) + 1)));
+  }
+  if (const YamlNode* const unit = node.find("runs_on")) layer.on_array = unit->choice(kUnits) == 1;
+  const YamlNode* const levels = node.find("levels");
+  if (levels == nullptr) return;
+  for (const YamlNode& entry : levels->entries()) {
+    entry.allow_keys({"tile", "order", "on_rows", "on_columns", "pass_by"});
+    LevelMapping level{valid_utf8(entry.key),
+                       entry.place(),
+                       {},
+                       read_order(entry, layer),
+                       read_split(entry, layer),
+                       read_operands(entry.find("pass_by"))};
+    read_by_loop(entry.find("tile"), true, level.tile, layer);
+    layer.levels.push_back(std::move(level));
+  }
+}
+
+void read_loop_lists(const YamlNode& node, LayerMapping& layer) {
+  layer.order = read_order(node, layer);
   if (const YamlNode* const spread = node.find("spread")) {
     const std::span<const YamlNode> items = spread->items();
     if (items.empty() || items.size() > 2)
       spread->fail("name one loop, or one for the grid's rows and one for its columns");
     layer.spread = {read_loop(items.front(), layer), read_loop(items.back(), layer)};
-    if (std::ranges::any_of(*layer.spread, [](Loop loop) { return kReductionLoops.has(loop); })) {
-      spread->fail("cores do not add up each other's sums; spread a loop other than channels or the kernel's");
+    if (std::ranges::any_of(*layer.spread, [](Loop loop) { return kKernelLoops.has(loop); })) {
+      spread->fail("cores do not share a kernel; spread another loop");
     }
   }
 }
@@ -91,9 +149,7 @@ void read_buffers(const YamlNode& node, LayerMapping& layer) {
     for (const YamlNode& item : hold->items()) held[item.choice(std::span(kOperandNames).first(2))] = true;
     layer.hold = held;
   }
-  if (const YamlNode* const single = node.find("single_buffer")) {
-    for (const YamlNode& item : single->items()) layer.single_buffer[item.choice(kOperandNames)] = true;
-  }
+  layer.single_buffer = read_operands(node.find("single_buffer"));
   if (const YamlNode* const sums = node.find("partial_sums")) layer.sums_on_chip = sums->choice(kPlaces) == 1;
   if (const YamlNode* const output = node.find("output")) layer.keep_output = output->choice(kPlaces) == 1;
   const YamlNode* const offsets = node.find("offsets");
@@ -112,12 +168,13 @@ void read_buffers(const YamlNode& node, LayerMapping& layer) {
 
 void read_layer(const YamlNode& node, LayerMapping& layer) {
   node.allow_keys({"tile", "step", "count", "halo", "order", "spread", "hold", "single_buffer", "partial_sums",
-                   "output", "offsets"});
+                   "output", "offsets", "pass_by", "levels", "on_rows", "on_columns", "dataflow", "runs_on"});
   layer.place = node.place();
   layer.tiled = node.entries().size() > (node.find("halo") == nullptr ? 0 : 1);
   read_tiles(node, layer);
   read_loop_lists(node, layer);
   read_buffers(node, layer);
+  read_levels(node, layer);
 }
 
 StageMapping read_stage(const YamlNode& node) {

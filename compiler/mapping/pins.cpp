@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "compiler/mapping/level_pins.hpp"
 #include "compiler/passes/step_loops.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -126,6 +127,7 @@ Pins match_mapping(const Job& job, const Program& program) {
         throw InputError("{}: '{}' is already mapped at {}; list it once", layer.place, layer.name, first->place);
       }
       check_loop_names(layer, program.steps[id]);
+      check_level_pins(layer, program.steps[id], job.hardware);
       pins.by_step[id] = &layer;
       if (steps.count == 0) steps.first = id;
       if (id != steps.end() && pins.violations.size() == earlier_violations) {

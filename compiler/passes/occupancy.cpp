@@ -9,7 +9,7 @@ void measure_activations(Program& program) {
   std::vector<Bytes>& bytes = program.activation_bytes_per_core;
   bytes.assign(program.steps.size() + 1, 0);
   for (const Buffer& buffer : program.buffers) {
-    if (buffer.operand == Operand::weights) continue;
+    if (buffer.operand == Operand::weights || buffer.contents == Contents::inner_tiles) continue;
     bytes[buffer.first] = checked_add(bytes[buffer.first], buffer.bytes - buffer.in_place_bytes);
     bytes[buffer.first + 1] += buffer.in_place_bytes;
     bytes[buffer.last + 1] -= buffer.bytes;

@@ -57,7 +57,9 @@ TiledLayer tiled_layer(const Program& program, const Step& step, const Hardware&
   layer.computed_weights = has_computed_weights(step);
   const OperandBits& bits = hardware.bits;
   const bool sums = step.multiplies() || layer.nest.channels > 1;
-  layer.uses = {{{0, bits.inputs}, {0, bits.weights}, {0, sums ? bits.accumulators : bits.outputs}}};
+  layer.uses = {{{0, bits.inputs, bits.inputs},
+                 {0, bits.weights, bits.weights},
+                 {0, sums ? bits.accumulators : bits.outputs, bits.outputs}}};
 
   if (step.multiplies()) {
     add_product_sources(program, step, hardware, layer);
@@ -76,6 +78,7 @@ TiledLayer tiled_layer(const Program& program, const Step& step, const Hardware&
     written += share;
     if (off_chip(program.activations[id])) outputs.off_chip += share;
   }
+  if (outputs.off_chip == 0) layer.uses[slot(Operand::outputs)].stored_bits = bits.inputs;
   // The phases of a transposed convolution overhang its edges, and are cropped only as they leave.
   written = outputs.buffered = std::max(written, 1.0);
   layer.nest = inner_band(layer.nest, band_rows);

@@ -3,27 +3,14 @@
 #include <cmath>
 #include <limits>
 
+#include "compiler/search/array_options.hpp"
+#include "compiler/search/inner_search.hpp"
 #include "program/window.hpp"
 
 namespace ledge {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
-bool needs_energy(Objective objective) {
-  return objective == Objective::energy || objective == Objective::energy_delay;
-}
-
-Score make_score(Objective objective, double cycles, double link_bytes, double energy_pj) {
-  switch (objective) {
-    case Objective::latency: return {cycles, link_bytes};
-    case Objective::energy: return {energy_pj, cycles};
-    // The root of the product ranks a layer's tilings the same, and grows in step with the layer, so it can be summed.
-    case Objective::energy_delay: return {std::sqrt(energy_pj * cycles), cycles};
-    case Objective::traffic: return {link_bytes, cycles};
-  }
-  return {};
-}
 
 double sum(const ByOperand<double>& values) { return values[0] + values[1] + values[2]; }
 
@@ -43,9 +30,15 @@ Tiling plain_tiling(const Hardware& hardware) {
 }
 
 Score score_of(const CostedTiling& costed, const Hardware& hardware, Objective objective) {
-  const Activity activity = costed.cost.activity(*costed.footprints, costed.counts.work, costed.pipeline);
-  return make_score(objective, LinkTiming(hardware).cycles(costed.pipeline), sum(activity.link_bytes),
-                    energy_of(EnergyModel(hardware), activity));
+  const double cycles = std::max(LinkTiming(hardware).cycles(costed.pipeline), costed.level_time.busiest_cycles);
+  return make_score(objective, cycles, sum(costed.pipeline.link_bytes()),
+                    needs_energy(objective) ? costed.energy(EnergyModel(hardware)).total_pj() : 0);
+}
+
+Score score_of(TiledLayer layer, const MappedLayer& mapped, const Hardware& hardware, Objective objective) {
+  layer.array = mapped.array;
+  if (mapped.levels.empty()) return score_of(CostedTiling(layer, hardware, mapped.tiling), hardware, objective);
+  return score_of(CostedTiling(layer, hardware, mapped.levels), hardware, objective);
 }
 
 /// Cuts one loop after another. Cutting a loop never saves a cycle of compute or a byte of traffic, so the loops that
@@ -58,8 +51,13 @@ class Mapper::Search {
         layer_(layer),
         pins_(pins),
         in_full_(is_searched_in_full(layer.nest)),
-        cost_(layer, hardware_),
+        space_(mapper.inner_space_for(layer, pins)),
+        cost_(layer, hardware_, space_ != nullptr ? &space_->tilings.front().levels.front() : nullptr),
         link_(hardware_) {
+    if (space_ != nullptr) {
+      inner_.emplace(*space_, layer, hardware_, cost_, link_, *mapper.energy_, mapper.objective_,
+                     [this](Score least) { return may_join_front(least); });
+    }
     const Memory& inputs_memory = hardware_.outer_memory_for(Operand::inputs);
     for (const Operand operand : kOperands) {
       memories_[slot(operand)] = &hardware_.outer_memory_for(operand);
@@ -80,7 +78,7 @@ class Mapper::Search {
   /// `known` is a tiling that fits, if any is known, which the search has only to beat.
   Answer run(Bytes room, const MappedLayer* known) {
     const double weight_bytes = real(layer_.nest.weights()) * layer_.supplies[slot(Operand::weights)].off_chip *
-                                real(hardware_.bits.weights) / 8;
+                                real(layer_.uses[slot(Operand::weights)].stored_bits) / 8;
     uncut_weights_ = !pins_.tiled && weight_bytes > 0 && weight_bytes <= real(hardware_.uncut_weights_bytes);
     if (uncut_weights_) search_kernels();
     if (front_.empty()) {
@@ -107,7 +105,7 @@ class Mapper::Search {
   bool is_cramped() const {
     if (front_.empty()) return true;
     const std::int64_t channels = std::ranges::min(front_, {}, &MappedLayer::score).tiling.tile[slot(Loop::channels)];
-    return channels < std::min(layer_.nest.channels, side_for(Loop::channels));
+    return channels < std::min(layer_.nest.channels, side_for(layer_, Loop::channels, hardware_));
   }
 
   void search_kernels() {
@@ -128,8 +126,9 @@ class Mapper::Search {
       return loop == Loop::filters || (ways > 1 && (in_full_ || extent_of(layer_.nest, loop) > 1));
     };
     std::vector<std::pair<double, Spread>> by_compute;
-    for (const Loop down : ~kReductionLoops) {
-      for (const Loop across : ~kReductionLoops) {
+    const LoopSet loops = spreadable_loops(layer_, hardware_);
+    for (const Loop down : loops) {
+      for (const Loop across : loops) {
         if (hardware_.grid.rows == hardware_.grid.columns && across < down) continue;
         if (!spreads(down, hardware_.grid.rows) || !spreads(across, hardware_.grid.columns)) continue;
         const TiledNest uncut(layer_.nest, {.spread = Spread{down, across}}, hardware_.grid);
@@ -141,19 +140,12 @@ class Mapper::Search {
     for (const auto& [compute, spread] : by_compute) search_tiles(spread);
   }
 
-  /// The side of the array that a loop's tiles should fill; 1 if it runs in time, or if a loop inside it fills the
-  /// side.
-  std::int64_t side_for(Loop loop) const {
-    const ArrayLoops& array = layer_.array;
-    if (array.flat() || loop == Loop::batch) return 1;
-    // Commands are longest where a tile has a whole number of them.
-    const bool in_line = loop == (layer_.nest.columns > 1 ? Loop::columns : Loop::rows);
-    if (in_line && array.commands.within_row && array.commands.longest > 0) return array.commands.longest;
-    if (loop == Loop::columns) return 1;
-    if (loop == Loop::rows && layer_.nest.columns > 1) return 1;
-    if (array.on_rows.has(loop)) return hardware_.array.rows;
-    if (!array.on_columns.has(loop)) return 1;
-    return array.on_array ? hardware_.array.columns : hardware_.array.vector_lanes;
+  /// Tiles should be whole multiples of what the array takes at once.
+  std::int64_t unit_for(Loop loop) const {
+    std::int64_t unit = side_for(layer_, loop, hardware_);
+    for (std::size_t i = 1; space_ != nullptr && i < space_->widest.size(); ++i)
+      unit *= space_->widest[i].split.ways(loop);
+    return unit;
   }
 
   void list_candidates(Loop loop) {
@@ -167,7 +159,7 @@ class Mapper::Search {
       sizes.clear();
       for (std::int64_t size = extent; size > 0; --size) sizes.push_back(size);
     } else {
-      tile_ladder(extent, ways * side_for(loop), sizes);
+      tile_ladder(extent, ways * unit_for(loop), sizes);
     }
     std::vector<TiledLoop>& cuts = mapper_.candidates_[slot(loop)];
     cuts.clear();
@@ -272,7 +264,7 @@ class Mapper::Search {
   }
 
   /// Whether cutting the loops that are still whole could lead to such a tiling.
-  bool may_win() const {
+  bool may_win() {
     if (front_.empty()) return true;
     TileCounts counts = cost_.counts(tiles_);
     // The first and last tiles may shrink to one element, and a first tile of inputs to nothing but padding.
@@ -285,16 +277,21 @@ class Mapper::Search {
     };
     if (padded(Loop::rows) || padded(Loop::columns)) counts.once.flows[0].exposed_bytes = 0;
     counts.once.tiles = kInfinity;
-    return may_join_front(bound(counts.work, counts.pipeline(best_reuse(tiles_, trial_), trial_)));
+    const TilePipeline least = counts.pipeline(best_reuse(tiles_, trial_), trial_);
+    return inner_ ? inner_->any_may_win(cut_trial(), least) : may_join_front(bound(counts.work, least));
+  }
+
+  /// The trial, with the sizes of the loops as they are cut now.
+  Tiling cut_trial() const {
+    Tiling tiling = trial_;
+    for (const Loop loop : kLoops) tiling.tile[slot(loop)] = static_cast<std::int64_t>(cut_of(loop).tile);
+    return tiling;
   }
 
   Score bound(const ArrayWork& work, const TilePipeline& pipeline) const {
     double energy_pj = 0;
-    if (needs_energy(mapper_.objective_)) {
-      Activity activity = cost_.activity(tiles_, work, pipeline);
-      activity.tile_bytes = {};
-      energy_pj = energy_of(*mapper_.energy_, activity);
-    }
+    if (needs_energy(mapper_.objective_))
+      energy_pj = energy_of(*mapper_.energy_, cost_.activity(tiles_, work, pipeline));
     return make_score(mapper_.objective_, std::ceil(link_.least_cycles(pipeline) * (1 - 1e-12)),
                       sum(pipeline.link_bytes()), energy_pj);
   }
@@ -323,15 +320,17 @@ class Mapper::Search {
     if (!fits(buffers_)) return;
     TileCounts counts = cost_.counts(tiles_);
     requests_ = cost_.add_rows(tiles_, counts);
-    if (!may_join_front(bound(counts.work, counts.pipeline(best_reuse(tiles_, trial_), trial_)))) return;
+    const TilePipeline least = counts.pipeline(best_reuse(tiles_, trial_), trial_);
+    if (inner_ ? !inner_->shortlist(cut_trial(), least) : !may_join_front(bound(counts.work, least))) return;
     for (const LoopOrder& order : orders_->orders(cut_loops())) {
       trial_.order = order;
       trial_.hold = {};
       const Reuse plain = reuse_of(tiles_.loops, trial_);
       // Holding partial sums is much like a larger tile, so a large layer tries it only when told to.
-      const bool may_spill = plain.passes[2] == 1 || pins_.sums_on_chip != true;
+      const bool spills = plain.passes[2] > 1 && cost_.holds(Operand::outputs);
+      const bool may_spill = !spills || pins_.sums_on_chip != true;
       if (may_spill) search_holds(counts, plain, false);
-      if (plain.passes[2] > 1 && pins_.sums_on_chip.value_or(in_full_)) search_holds(counts, plain, true);
+      if (spills && pins_.sums_on_chip.value_or(in_full_)) search_holds(counts, plain, true);
     }
   }
 
@@ -342,7 +341,8 @@ class Mapper::Search {
       bool pointless = false;
       for (std::size_t operand = 0; operand < 2; ++operand) {
         if (!hold[operand]) continue;
-        pointless = pointless || trial_.reloads || plain.passes[operand] == 1 || layer_.supplies[operand].off_chip == 0;
+        pointless = pointless || trial_.reloads || plain.passes[operand] == 1 ||
+                    layer_.supplies[operand].off_chip == 0 || !cost_.holds(kOperands[operand]);
         if (!trial_.reloads) reuse.passes[operand] = 1;
       }
       if (pins_.hold ? hold != *pins_.hold : pointless) continue;
@@ -353,25 +353,30 @@ class Mapper::Search {
 
   void try_tiling(const TileCounts& counts, const Reuse& reuse) {
     TilePipeline pipeline = counts.pipeline(reuse, trial_);
-    if (!may_join_front(bound(counts.work, pipeline))) return;
+    if (!inner_ && !may_join_front(bound(counts.work, pipeline))) return;
     ByOperand<double> buffers = buffers_;
     for (const Operand operand : kOperands) {
       if (trial_.hold[slot(operand)]) buffers[slot(operand)] = buffer_bytes(operand);
     }
     if (!fits(buffers)) return;
     cost_.add_misses(tiles_, trial_.order, reuse, requests_, pipeline);
+    if (inner_) {
+      return inner_->visit(cut_trial(), pipeline, [&](Score score, const Levels& levels) {
+        add_to_front(as_mapped(levels.front().tiling, levels, score, buffers, space_->fits));
+      });
+    }
     const bool energy = needs_energy(mapper_.objective_);
     const Score score =
         make_score(mapper_.objective_, link_.cycles(pipeline), sum(pipeline.link_bytes()),
                    energy ? energy_of(*mapper_.energy_, cost_.activity(tiles_, counts.work, pipeline)) : 0);
-    if (!may_join_front(score)) return;
-    for (const Loop loop : kLoops) trial_.tile[slot(loop)] = checked_round(cut_of(loop).tile);
-    add_to_front(trial_as_mapped(score, buffers, true));
+    if (may_join_front(score)) add_to_front(as_mapped(cut_trial(), {}, score, buffers, true));
   }
 
   template <typename Number>
-  MappedLayer trial_as_mapped(Score score, const ByOperand<Number>& buffers, bool fitting) const {
-    MappedLayer mapped{.tiling = trial_, .score = score, .fits = fitting};
+  MappedLayer as_mapped(const Tiling& tiling, Levels levels, Score score, const ByOperand<Number>& buffers,
+                        bool fitting) const {
+    MappedLayer mapped{
+        .tiling = tiling, .score = score, .fits = fitting, .array = layer_.array, .levels = std::move(levels)};
     for (std::size_t operand = 0; operand < 3; ++operand) {
       mapped.buffer_bytes[operand] = static_cast<Bytes>(buffers[operand]);
       if (memories_[operand] == memories_[0]) mapped.room_bytes += mapped.buffer_bytes[operand];
@@ -388,8 +393,11 @@ class Mapper::Search {
     trial_.order = orders_->orders({}).front();
     const std::array<bool, 2> hold = pins_.hold.value_or(std::array<bool, 2>{});
     trial_.hold = {hold[0], hold[1], pins_.sums_on_chip == true};
-    const CostedTiling costed(layer_, hardware_, trial_);
-    return trial_as_mapped(score_of(costed, hardware_, mapper_.objective_), costed.buffer_bytes, false);
+    Levels levels = space_ != nullptr ? space_->tilings.front().levels : Levels();
+    if (!levels.empty()) levels.front().tiling = trial_;
+    const CostedTiling costed =
+        levels.empty() ? CostedTiling(layer_, hardware_, trial_) : CostedTiling(layer_, hardware_, levels);
+    return as_mapped(trial_, levels, score_of(costed, hardware_, mapper_.objective_), costed.buffer_bytes, false);
   }
 
   Mapper& mapper_;
@@ -397,8 +405,10 @@ class Mapper::Search {
   const TiledLayer& layer_;
   const LayerMapping& pins_;
   const bool in_full_;
+  InnerSpace* const space_;
   const TilingCost cost_;
   const LinkTiming link_;
+  std::optional<InnerSearch> inner_;
   std::array<const Memory*, 3> memories_{};
   ByOperand<double> free_{};
   std::optional<OrderTable> pinned_orders_;
@@ -426,9 +436,41 @@ void Mapper::start(const Hardware& hardware, Objective objective) {
   objective_ = objective;
   energy_.emplace(hardware);
   answers_.clear();
+  inner_spaces_.clear();
+  has_levels_ = needs_level_traffic(uncut_levels({.array = {.on_array = true}}, hardware, kNothingPinned), hardware);
+  has_array_options_ = has_array_options(hardware, kNothingPinned);
+}
+
+InnerSpace* Mapper::inner_space_for(const TiledLayer& layer, const LayerMapping& pins) {
+  if (!has_levels_ && !pins.cells && pins.passes_by == kNothingPinned.passes_by) return nullptr;
+  Question question{layer, pins.tiled ? &pins : nullptr};
+  question.layer.supplies = {};
+  const auto [place, is_new] = inner_spaces_.try_emplace(question);
+  if (is_new) place->second = inner_space(layer, *hardware_, pins);
+  return &place->second;
 }
 
 MappedLayer Mapper::map(const TiledLayer& layer, Bytes room, const LayerMapping& pins) {
+  if (!has_array_options_ && !pins.cells) return map_on_array(layer, room, pins);
+  std::vector<MappedLayer> options;
+  TiledLayer variant = layer;
+  for (const ArrayLoops& array : array_options(layer, *hardware_, pins)) {
+    variant.array = array;
+    options.push_back(map_on_array(variant, room, pins));
+  }
+  MappedLayer best = std::ranges::min(options, {}, [](const MappedLayer& m) { return std::pair{!m.fits, m.score}; });
+  const double least = best.score.objective;
+  for (const MappedLayer& other : options) {
+    if (!other.fits || other.score.tie_break >= best.score.tie_break) continue;
+    // An answer's score has the best objective of its own options, which it may already be a little behind.
+    if (score_of(layer, other, *hardware_, objective_).objective <= least * (1 + tolerance_of(objective_)))
+      best = other;
+  }
+  best.score.objective = least;
+  return best;
+}
+
+MappedLayer Mapper::map_on_array(const TiledLayer& layer, Bytes room, const LayerMapping& pins) {
   const bool pinned = pins.tiled || pins.halo != kNothingPinned.halo;
   std::vector<Answer>& answers = answers_[{layer, pinned ? &pins : nullptr}];
   const MappedLayer* known = nullptr;

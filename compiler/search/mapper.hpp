@@ -3,25 +3,13 @@
 #include <optional>
 #include <unordered_map>
 
-#include "compiler/compiler.hpp"
 #include "compiler/mapping/mapping.hpp"
+#include "compiler/search/inner_space.hpp"
+#include "compiler/search/score.hpp"
 #include "compiler/search/tile_space.hpp"
 #include "program/cost/tiling_cost.hpp"
 
 namespace ledge {
-
-/// What a search minimises. Scores of layers add up.
-struct Score {
-  double objective = 0;
-  double tie_break = 0;
-
-  Score operator+(const Score& other) const { return {objective + other.objective, tie_break + other.tie_break}; }
-  Score operator*(double times) const { return {objective * times, tie_break * times}; }
-  auto operator<=>(const Score&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
-};
-
-/// Scores whose objectives lie within this share of the best count as equal, and the tie-break decides among them.
-inline double tolerance_of(Objective objective) { return objective == Objective::latency ? 0.01 : 0; }
 
 /// A tiling that cuts nothing, with the rules that the hardware sets for every tiling.
 Tiling plain_tiling(const Hardware& hardware);
@@ -34,7 +22,12 @@ struct MappedLayer {
   ByOperand<Bytes> buffer_bytes{};
   Bytes room_bytes = 0;  ///< Those of them that lie in the inputs' memory.
   bool fits = false;     ///< If not, the tiling is the smallest that the pins allow.
+  ArrayLoops array;
+  Levels levels;  ///< With `tiling` in the first. Empty where that one says all.
 };
+
+/// What the mapper's answer for one layer scores on another of the same kind, such as a shorter band.
+Score score_of(TiledLayer layer, const MappedLayer& mapped, const Hardware& hardware, Objective objective);
 
 /// Finds the best tiling of one layer, by branch and bound.
 class Mapper {
@@ -62,10 +55,18 @@ class Mapper {
     MappedLayer leader;  ///< The tiling with the best objective, which `best` may be a little behind.
   };
 
+  MappedLayer map_on_array(const TiledLayer& layer, Bytes room, const LayerMapping& pins);
+  /// Null where the first level's formulas say all.
+  InnerSpace* inner_space_for(const TiledLayer& layer, const LayerMapping& pins);
+
   const Hardware* hardware_ = nullptr;
   Objective objective_{};
   std::optional<EnergyModel> energy_;
   std::unordered_map<Question, std::vector<Answer>, QuestionHash> answers_;
+  std::unordered_map<Question, InnerSpace, QuestionHash> inner_spaces_;
+  // What the hardware has, whatever the pins.
+  bool has_levels_ = false;
+  bool has_array_options_ = false;
 
   OrderTable by_operand_ = OrderTable::by_operand();
   std::optional<OrderTable> all_orders_;

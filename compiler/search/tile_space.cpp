@@ -35,6 +35,18 @@ void tile_ladder(std::int64_t extent, std::int64_t unit, std::vector<std::int64_
   while (sizes.back() > 1) sizes.push_back(ceil_div(sizes.back(), 2));
 }
 
+std::int64_t side_for(const TiledLayer& layer, Loop loop, const Hardware& hardware) {
+  const ArrayLoops& array = layer.array;
+  if (array.flat() || loop == Loop::batch || kKernelLoops.has(loop)) return 1;
+  // Commands are longest where a tile has a whole number of them.
+  const bool in_line = loop == (layer.nest.columns > 1 ? Loop::columns : Loop::rows);
+  if (in_line && array.commands.within_row && array.commands.longest > 0) return array.commands.longest;
+  if (loop == Loop::columns) return 1;
+  if (loop == Loop::rows && layer.nest.columns > 1 && (array.on_rows | array.on_columns).has(Loop::columns)) return 1;
+  const auto [rows, columns] = sides_of(array, hardware);
+  return checked_round(array.on_rows.has(loop) ? rows : array.on_columns.has(loop) ? columns : 1);
+}
+
 std::vector<std::pair<std::int64_t, std::int64_t>> kernel_ladder(const Nest& nest) {
   std::vector<std::pair<std::int64_t, std::int64_t>> tiles;
   std::vector<std::int64_t> sizes;

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "program/loop_nest.hpp"
+#include "program/cost/tiling_cost.hpp"
 
 // The tile sizes and loop orders that the mapper tries. None depends on the size of a memory, so a larger memory never
 // takes a choice away.
@@ -15,6 +15,9 @@ bool is_searched_in_full(const Nest& nest);
 /// Falling sizes that cut `extent` evenly into about 1, 2, 3, 4, 6, 8, 12... tiles, in multiples of `unit` down to one
 /// unit, and by halves below that.
 void tile_ladder(std::int64_t extent, std::int64_t unit, std::vector<std::int64_t>& sizes);
+
+/// The side of the array that a loop's tiles should fill; 1 if it runs in time, or if a loop inside it fills the side.
+std::int64_t side_for(const TiledLayer& layer, Loop loop, const Hardware& hardware);
 
 /// Tiles of the kernel, as rows and columns: fewer and fewer whole rows, and then parts of one.
 std::vector<std::pair<std::int64_t, std::int64_t>> kernel_ladder(const Nest& nest);

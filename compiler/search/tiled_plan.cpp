@@ -7,9 +7,10 @@
 #include "compiler/passes/step_loops.hpp"
 #include "compiler/passes/tiled_layer.hpp"
 #include "compiler/search/address_space.hpp"
+#include "compiler/search/adopt_levels.hpp"
 #include "compiler/search/fusion.hpp"
 #include "compiler/search/write_step.hpp"
-#include "support/error.hpp"
+#include "configs/hierarchy.hpp"
 
 namespace ledge {
 namespace {
@@ -133,7 +134,7 @@ class Planner {
     const Activation& activation = program_.activations[output];
     const std::optional<bool>& keep = pins_.of(id).keep_output;
     const bool banded = activation.residence == Residence::banded;
-    if (!banded && (!hardware_.keep_activations || keep == false)) return;
+    if (!banded && (!hardware_.keep_activations || !can_keep(hardware_, Operand::inputs) || keep == false)) return;
     any_offset_pinned_ = any_offset_pinned_ || pins_.of(id).kept_offset;
     candidates_.push_back({.birth = banded || stages_[id]->bands == 1 ? id : stages_[id]->steps.first,
                            .bytes = banded ? activation.bytes_per_core : kept_bytes(activation.bytes, hardware_),
@@ -253,8 +254,9 @@ class Planner {
   void adopt_tiling(StepId id, const Path& path) {
     const Step& step = program_.steps[id];
     const MappedLayer mapped = map_step(id, path);
-    if (!mapped.fits && !job_.options.mapping) refuse(step, mapped);
-    program_.levels[step.levels.first].tiling = mapped.tiling;
+    const TiledLayer layer = tiled_layer(program_, step, hardware_, tallest_[id]);
+    if (!mapped.fits && !job_.options.mapping) refuse_misfit(mapped, layer, job_.op(step.layer).name, hardware_);
+    adopt_levels(mapped, layer, id, hardware_, program_);
     place_tiles(id, mapped, path);
 
     program_.decisions.push_back(
@@ -309,21 +311,6 @@ class Planner {
                                     offset, checked_round(copies)});
       }
     }
-  }
-
-  [[noreturn]] void refuse(const Step& step, const MappedLayer& smallest) const {
-    std::array<Bytes, kMostMemories> needed{};
-    std::size_t fullest = 0;
-    for (const Operand operand : kOperands) {
-      const Memory& memory = hardware_.outer_memory_for(operand);
-      const auto index = static_cast<std::size_t>(&memory - hardware_.memories.data());
-      needed[index] += smallest.buffer_bytes[slot(operand)];
-      if (needed[index] > memory.size_bytes) fullest = index;
-    }
-    const Memory& memory = hardware_.memories[fullest];
-    throw InputError("{}: the smallest tiles of '{}' need {} B of '{}', which has {} B; raise memories.{}.size",
-                     hardware_.name, job_.op(step.layer).name, format_count(needed[fullest]), memory.name,
-                     format_count(memory.size_bytes), memory.name);
   }
 
   const Job& job_;

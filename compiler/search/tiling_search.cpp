@@ -4,6 +4,7 @@
 #include "compiler/passes/step_loops.hpp"
 #include "compiler/search/tiled_plan.hpp"
 #include "compiler/search/weight_cache.hpp"
+#include "configs/hierarchy.hpp"
 
 namespace ledge {
 
@@ -14,7 +15,7 @@ void TilingSearch::schedule(const Job& job, Program& program) {
     Step& step = program.steps[id];
     if (is_tiled(program, step)) step.levels = add_levels({.halo = pins.of(id).halo}, job.hardware, program);
   }
-  if (job.hardware.keep_parameters) {
+  if (job.hardware.keep_parameters && can_keep(job.hardware, Operand::weights)) {
     plan_with_cached_weights(job, pins, mapper_, program);
   } else {
     plan_tiles(job, pins, mapper_, IfNothingFits::refuse, program);

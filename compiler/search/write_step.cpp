@@ -15,22 +15,22 @@ class TransferWriter {
         bands_(real(count)),
         hardware_(hardware),
         program_(program),
-        costed_(layer, hardware, program.tiling_of(program.steps[id])) {}
+        costed_(layer, hardware, program.levels_of(program.steps[id])) {}
 
   void run() {
     for (const Operand operand : kOperands) {
       const double share = layer_.supplies[slot(operand)].off_chip;
-      const double passes = operand == Operand::outputs ? 1 : costed_.reuse.passes[slot(operand)];
+      const double passes = operand == Operand::outputs ? 1 : costed_.passes(operand);
       if (share == 0) continue;
       Transfer& transfer =
-          program_.transfers.emplace_back(tiles_of(operand, share, passes, link_bits(hardware_, operand)));
+          program_.transfers.emplace_back(tiles_of(operand, share, passes, layer_.uses[slot(operand)].stored_bits));
       const auto [count, wire_bytes, misses, outer_misses] = costed_.requests[slot(operand)];
       if (count == 0) continue;
       transfer.requests = static_cast<std::int32_t>(program_.requests.size());
       program_.requests.push_back({bands_ * count, bands_ * wire_bytes, bands_ * misses, bands_ * outer_misses});
     }
     const OperandUse& outputs = layer_.uses[slot(Operand::outputs)];
-    if (const double again = costed_.reuse.passes[slot(Operand::outputs)] - 1; again > 0) {
+    if (const double again = costed_.passes(Operand::outputs) - 1; again > 0) {
       Transfer sums = tiles_of(Operand::outputs, 1, again, outputs.bits);
       sums.cargo = Cargo::partial_sums;
       sums.exposed_bytes = 0;
@@ -40,7 +40,7 @@ class TransferWriter {
     }
     if (layer_.supplies[slot(Operand::outputs)].off_chip > 0) return;
     // Finished outputs go to where later layers read them.
-    Transfer kept = tiles_of(Operand::outputs, outputs.share, 1, hardware_.bits.inputs);
+    Transfer kept = tiles_of(Operand::outputs, outputs.share, 1, outputs.stored_bits);
     kept.timing = Timing::untimed;
     kept.destination = memory_of(Operand::inputs);
     program_.transfers.push_back(kept);
@@ -53,18 +53,24 @@ class TransferWriter {
     const Footprints& tiles = *costed_.footprints;
     const double bytes = real(bits) / 8;
     const double elements = bands_ * tiles.pass(operand) * passes * share;
-    Transfer transfer{.step = id_,
-                      .timing = Timing::tile,
-                      .operand = operand,
-                      .bits = static_cast<std::uint8_t>(bits),
-                      .every_tile = costed_.reuse.every_tile[slot(operand)],
-                      .blocks_array = costed_.pipeline.flows[slot(operand)].blocks_array,
-                      .bytes = checked_round(elements * bytes),
-                      .parts = checked_round(bands_ * costed_.counts.once.flows[slot(operand)].parts * passes),
-                      .row_bytes = checked_round(whole(row_elements(tiles, operand, hardware_.dma.rows) * bytes)),
-                      .elements = checked_round(elements),
-                      .exposed_bytes = checked_round(whole(tiles.exposed(operand) * share * bytes)),
-                      .share = share};
+    const TileFlow& flow = costed_.pipeline.flows[slot(operand)];
+    const bool evenly =
+        costed_.traffic && costed_.cost.follows_inner_loops(program_.tiling_of(program_.steps[id_]), operand);
+    Transfer transfer{
+        .step = id_,
+        .timing = Timing::tile,
+        .operand = operand,
+        .bits = static_cast<std::uint8_t>(bits),
+        .every_tile = flow.every_tile,
+        .blocks_array = flow.blocks_array,
+        .evenly = evenly,
+        .bytes = checked_round(elements * bytes),
+        .parts =
+            checked_round(bands_ * (evenly ? flow.parts : costed_.counts.once.flows[slot(operand)].parts * passes)),
+        .row_bytes = checked_round(whole(row_elements(tiles, operand, hardware_.dma.rows) * bytes)),
+        .elements = checked_round(elements),
+        .exposed_bytes = checked_round(whole(evenly ? flow.exposed_bytes : tiles.exposed(operand) * share * bytes)),
+        .share = share};
     (operand == Operand::outputs ? transfer.source : transfer.destination) = memory_of(operand);
     return transfer;
   }
@@ -101,7 +107,7 @@ void write_steps(const Stage& stage, const Hardware& hardware, Program& program)
     Step& step = program.steps[id];
     if (!is_tiled(program, step)) continue;
     TiledLayer layer = tiled_layer(program, step, hardware);
-    step.array = layer.array;
+    layer.array = step.array;
     step.uses = layer.uses;
     const Band whole_layer{.nest = layer.nest};
     const std::span<const Band> bands =

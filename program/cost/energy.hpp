@@ -11,9 +11,7 @@ namespace ledge {
 struct Activity {
   double macs = 0;
   double vector_operations = 0;
-  ByOperand<double> array_bytes{};    ///< Read and written by the arrays and vector lanes.
-  ByOperand<double> touched_bytes{};  ///< The same, if the work on a tile touched each of its bytes once.
-  ByOperand<double> tile_bytes{};     ///< Of one tile, on one core.
+  ByOperand<double> array_bytes{};  ///< Read and written by the arrays and vector lanes.
   ByOperand<double> link_bytes{};
   double kept_bytes = 0;          ///< Finished outputs, written where later layers read them.
   bool computed_weights = false;  ///< As in `Channels::of`.
@@ -23,10 +21,11 @@ struct Activity {
 };
 
 /// The arithmetic of these loops, and its `accesses` in bytes.
-Activity array_activity(const TiledLoops& loops, const ByOperand<OperandUse>& uses, const ByOperand<double>& accesses);
+Activity array_activity(const TiledLoops& loops, const ArrayLoops& array, const ByOperand<OperandUse>& uses,
+                        const ByOperand<double>& accesses);
 
-/// Fills in what only an inner level of memory needs.
-void add_tile_sizes(const Footprints& tiles, const ByOperand<OperandUse>& uses, Activity& activity);
+/// In the order of `Hardware::memories`.
+using MemoryBytes = std::array<double, kMostMemories>;
 
 /// Dynamic energy on the accelerator and its link.
 struct Energy {
@@ -42,23 +41,21 @@ class EnergyModel {
  public:
   explicit EnergyModel(const Hardware& hardware);
 
+  /// With each operand in the memory beside the array. Any further out only pass on what crosses the link.
   void add(const Activity& activity, Energy& energy) const;
+  /// With what each memory moves counted already.
+  void add(const Activity& activity, const MemoryBytes& bytes, Energy& energy) const;
 
  private:
-  struct Store {
-    std::size_t memory = 0;
-    double byte_pj = 0;
-    double size_bytes = 0;
-  };
-  struct Hierarchy {
-    std::array<Store, kMostMemories> levels;  ///< From the array outwards.
-    std::size_t count = 0;
-  };
+  void add_outside_memories(const Activity& activity, Energy& energy) const;
 
+  const Hardware* hardware_;
   double mac_pj_;
   double vector_operation_pj_;
   Channels channels_;
-  std::array<Hierarchy, 3> hierarchies_;
+  MemoryBytes byte_pj_{};
+  ByOperand<MemoryId> innermost_{};
+  bool has_outer_ = false;
 };
 
 }  // namespace ledge

@@ -1,6 +1,7 @@
 #include "program/cost/folding.hpp"
 
 #include "program/cost/array_work.hpp"
+#include "program/cost/nested_loops.hpp"
 
 namespace ledge {
 
@@ -24,15 +25,16 @@ Cycles array_cycles(const Array& array, const Product& product) {
 }
 
 StepFolding folding_of(const Program& program, const Step& step, const Hardware& hardware) {
-  const Array& array = hardware.array;
-  const bool on_array = step.array.on_array;
-  StepFolding found{step.array, {}, on_array ? array.rows : 1, on_array ? array.columns : array.vector_lanes};
+  const auto [rows, columns] = sides_of(step.array, hardware);
+  StepFolding found{step.array, {}, checked_round(rows), checked_round(columns)};
   for (const Band& band : program.bands_of(step)) {
-    const TiledNest nest(band.nest, program.tiling_of(step), hardware.grid);
-    const auto share = [&](LoopSet set) { return checked_round(product_over<&TiledLoop::share>(nest.loops(), set)); };
+    const NestedLoops nest(band.nest, program.levels_of(step), hardware.grid);
+    const auto share = [&](LoopSet set) {
+      return checked_round(product_over<&TiledLoop::share>(nest.innermost(), set));
+    };
     if (found.tiles == 0)
       found.folding = {share(step.array.on_rows), share(step.array.on_columns), share(step.array.streamed)};
-    found.tiles += checked_round(real(band.count) * product_over<&TiledLoop::trips>(nest.loops(), kAllLoops));
+    found.tiles += checked_round(real(band.count) * product_over<&TiledLoop::trips>(nest.innermost(), kAllLoops));
   }
   found.folding.row_folds = ceil_div(found.folding.on_rows, found.rows);
   found.folding.column_folds = ceil_div(found.folding.on_columns, found.columns);

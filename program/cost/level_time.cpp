@@ -71,6 +71,14 @@ MemoryBytes memory_bytes(const LevelTraffic& traffic, const Hardware& hardware) 
   return bytes;
 }
 
+void add_energy(const Activity& activity, const LevelTraffic& traffic, double times, const Hardware& hardware,
+                const EnergyModel& model, Energy& energy) {
+  if (!has_inner_levels(traffic.levels())) return model.add(activity, energy);
+  MemoryBytes bytes = memory_bytes(traffic, hardware);
+  for (double& moved : bytes) moved *= times;
+  model.add(activity, bytes, energy);
+}
+
 LevelTime level_time(const LevelTraffic& traffic, const Hardware& hardware) {
   LevelTime time{.core_sum_cycles = whole(core_sum_cycles(traffic, hardware))};
   add_blocked(traffic, hardware, time);
@@ -88,14 +96,23 @@ LevelTime level_time(const LevelTraffic& traffic, const Hardware& hardware) {
   return time;
 }
 
+double pipeline_tiles(const LevelTraffic& traffic) {
+  double tiles = 1;
+  for (const Loop loop : kLoops) tiles *= traffic.loops().at(0, loop).trips;
+  const auto passing = std::ranges::count(traffic.levels().front().memories, kPassesBy);
+  if (passing == 0 || (tiles > 1 && passing < std::ssize(kOperands))) return std::round(tiles);
+  const bool has_inner = traffic.levels().size() > 1;
+  return std::max(
+      2.0, has_inner ? product_over<&TiledLoop::trips>(traffic.loops().innermost(), kAllLoops) : traffic.work().cycles);
+}
+
 bool needs_level_traffic(std::span<const Level> levels, const Hardware& hardware) {
   const auto is_plain = [&](MemoryId id) {
-    if (id == kPassesBy) return false;
     const Memory& memory = hardware.memories[id];
     return !memory.sliding_window && memory.bytes_per_second == 0 && memory.port_bytes == 0;
   };
-  return levels.size() > 1 || hardware.grid.sum_bytes_per_second > 0 ||
-         (levels.size() == 1 && !std::ranges::all_of(levels.front().memories, is_plain));
+  return has_inner_levels(levels) || hardware.grid.sum_bytes_per_second > 0 ||
+         !std::ranges::all_of(levels.front().memories, is_plain);
 }
 
 }  // namespace ledge

@@ -30,6 +30,12 @@ double distinct_offsets(std::int64_t m, std::int64_t a, std::int64_t n, std::int
 
 }  // namespace
 
+void LinkElements::add(const Transfer& transfer, double times) {
+  if (transfer.cargo == Cargo::instructions) return;
+  const double elements = transfer.elements > 0 ? real(transfer.elements) : real(transfer.bytes) * 8 / transfer.bits;
+  (transfer.is_load() ? loaded[slot(transfer.operand)] : transfer.is_store() ? stored : kept) += elements * times;
+}
+
 LevelTraffic::LevelTraffic(const Nest& nest, std::span<const Level> levels, const ArrayLoops& array,
                            const ByOperand<OperandUse>& uses, const Hardware& hardware, OuterOrder order)
     : nest_(nest),
@@ -155,6 +161,14 @@ double LevelTraffic::overlap_multicast(Loop axis, std::size_t level) const {
                         std::min<std::int64_t>(side[slot(kernel)], taps.most_ways));
   }
   return served;
+}
+
+double LevelTraffic::tile_share(Operand operand, std::size_t level) const {
+  double tiles = 1;
+  for (const Loop loop : loops_indexing(operand)) {
+    for (std::size_t at = 1; at <= level; ++at) tiles *= loops_.at(at, loop).trips;
+  }
+  return 1 / tiles;
 }
 
 void LevelTraffic::set_link(const LinkElements& link) {

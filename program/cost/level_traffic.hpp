@@ -2,6 +2,7 @@
 #pragma once
 
 #include "program/cost/nested_loops.hpp"
+#include "program/transfer.hpp"
 
 namespace ledge {
 
@@ -21,6 +22,8 @@ struct LinkElements {
   ByOperand<double> loaded{};  ///< For outputs, partial sums that come back.
   double stored = 0;           ///< Partial sums too.
   double kept = 0;             ///< Finished outputs that go to the inputs' memory instead.
+
+  void add(const Transfer& transfer, double times);
 };
 
 enum class OuterOrder : std::uint8_t {
@@ -46,6 +49,8 @@ class LevelTraffic {
   }
   /// The elements that the loops fetch from off chip, or for outputs send there, if no tile is held.
   double over_link(Operand operand) const { return over_link_[slot(operand)]; }
+  /// About how much of a first level's tile of the operand one tile of `level` is.
+  double tile_share(Operand operand, std::size_t level) const;
   double kept() const { return kept_; }
 
   /// Puts what really moves in the place of that, in the outermost holdings.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "program/cost/band_levels.hpp"
 #include "program/cost/band_work.hpp"
 #include "program/cost/tiling_cost.hpp"
 
@@ -46,35 +47,61 @@ CostModel::CostModel(const Program& program, const Hardware& hardware)
       hardware_(hardware),
       link_(hardware, program.link_per_operand),
       energy_(hardware),
-      ports_limit_(std::ranges::any_of(hardware.memories, [](const Memory& m) { return m.port_bytes > 0; })),
       counts_losses_(!program.has_file()) {}
 
 StepPrice CostModel::price(const Step& step, Consumption& used) const {
   StepPrice price;
+  const bool through_levels = step.bands.count > 0 && needs_level_traffic(program_.levels_of(step), hardware_);
   for (const Band& band : program_.bands_of(step)) {
     if (band.nest.rows == 0) continue;
-    const BandWork& work = band_work(program_, step, band, hardware_);
-    const double bands = real(band.count);
-    price.compute =
-        checked_add(price.compute, checked_mul(band.count, checked_round(work.cycles + step.array.start_cycles)));
-    for (std::size_t i = 0; counts_losses_ && i < work.losses.size(); ++i) price.losses[i] += bands * work.losses[i];
-    for (std::size_t i = 0; i < work.accesses.size(); ++i) add(price.accesses.on_chip[i], bands * work.accesses[i]);
-
-    Activity activity = work.activity;
-    activity.computed_weights = has_computed_weights(step) && !program_.link_per_operand;
-    if (band.count > 1) activity.repeat(bands);
-    for (const Transfer& transfer : program_.transfers_of(band)) {
-      add_traffic(transfer, activity, used);
-      const bool counts = transfer.operand == Operand::outputs ? transfer.is_store() : transfer.is_load();
-      if (counts) add(price.accesses.off_chip[slot(transfer.operand)], real(transfer.elements));
+    if (through_levels) {
+      add_through_levels(step, band, price, used);
+      continue;
     }
-    energy_.add(activity, used.energy);
+    const BandWork& work = band_work(program_, step, band, hardware_);
+    energy_.add(add_work(step, band, work, price, used), used.energy);
     if (band.transfers.count > 0) add_stalls(step, band, work.tiles, work.cycles, price);
   }
-  if (ports_limit_) {
-    price.port_stall = std::max<Cycles>(0, port_cycles(step, price.accesses) - price.compute - price.link_stall.cycles);
-  }
   return price;
+}
+
+Activity CostModel::add_work(const Step& step, const Band& band, const BandWork& work, StepPrice& price,
+                             Consumption& used) const {
+  const double bands = real(band.count);
+  price.compute =
+      checked_add(price.compute, checked_mul(band.count, checked_round(work.cycles + step.array.start_cycles)));
+  for (std::size_t i = 0; counts_losses_ && i < work.losses.size(); ++i) price.losses[i] += bands * work.losses[i];
+  for (std::size_t i = 0; i < work.accesses.size(); ++i) add(price.accesses.on_chip[i], bands * work.accesses[i]);
+
+  Activity activity = work.activity;
+  activity.computed_weights = has_computed_weights(step) && !program_.link_per_operand;
+  if (band.count > 1) activity.repeat(bands);
+  for (const Transfer& transfer : program_.transfers_of(band)) {
+    add_traffic(transfer, activity, used);
+    const bool counts = transfer.operand == Operand::outputs ? transfer.is_store() : transfer.is_load();
+    if (counts) add(price.accesses.off_chip[slot(transfer.operand)], real(transfer.elements));
+  }
+  return activity;
+}
+
+/// The memories on chip work beside the array and the link, so the band lasts as long as the slowest of the three.
+void CostModel::add_through_levels(const Step& step, const Band& band, StepPrice& price, Consumption& used) const {
+  const double bands = real(band.count);
+  const BandLevels levels(program_, step, band, hardware_);
+  const LevelTime& time = levels.time;
+  BandWork work = band_work(step, levels.traffic, hardware_);
+  work.cycles += time.core_sum_cycles;
+  work.losses.back() = time.core_sum_cycles;
+
+  const Cycles before = price.compute + price.link_stall.cycles;
+  add_energy(add_work(step, band, work, price, used), levels.traffic, bands, hardware_, energy_, used.energy);
+  if (band.transfers.count > 0) add_stalls(step, band, work.tiles, work.cycles + time.blocked_cycles, price);
+  const double taken = real(price.compute + price.link_stall.cycles - before);
+  const double blocked = bands * time.blocked_cycles;
+  const double waiting = std::max(0.0, bands * time.busiest_cycles - taken - blocked);
+  add(price.port_stall, blocked + waiting);
+  add(price.bound.cycles, bands * time.busiest_cycles);
+  price.bound.memory = time.busiest;
 }
 
 /// `tiles` and `compute` are those of one band.
@@ -112,23 +139,6 @@ void CostModel::add_stalls(const Step& step, const Band& band, double tiles, dou
   const LinkTiming instant = link_.without_latency();
   add(price.link_stall.cycles, bands * (cycles - busy));
   add(price.link_stall.latency_cycles, bands * (cycles - std::clamp(instant.cycles(pipeline), busy, cycles)));
-}
-
-/// The least time in which the busiest memory beside the array can serve the array and the DMA.
-Cycles CostModel::port_cycles(const Step& step, const Accesses& accesses) const {
-  double cycles = 0;
-  for (const Memory& memory : hardware_.memories) {
-    if (memory.port_bytes == 0) continue;
-    double bits = 0;
-    for (const Operand operand : kOperands) {
-      if (&hardware_.memory_for(operand) != &memory) continue;
-      bits += real(accesses.on_chip[slot(operand)]) * real(step.uses[slot(operand)].bits) +
-              real(accesses.off_chip[slot(operand)]) * real(link_bits(hardware_, operand));
-    }
-    const std::int64_t ports = memory.banks * memory.ports * (memory.shared ? 1 : hardware_.grid.cores());
-    cycles = std::max(cycles, bits / 8 / real(ports) / real(memory.port_bytes));
-  }
-  return checked_round(cycles);
 }
 
 void CostModel::add_other_transfers(Consumption& used) const {

@@ -41,6 +41,8 @@ struct Consumption {
   Bytes off_chip_bytes = 0;  ///< Over the link, both ways.
 };
 
+struct BandWork;
+
 /// Prices the steps of one program. The program and the hardware must outlive it.
 class CostModel {
  public:
@@ -53,13 +55,15 @@ class CostModel {
 
  private:
   void add_stalls(const Step& step, const Band& band, double tiles, double compute, StepPrice& price) const;
-  Cycles port_cycles(const Step& step, const Accesses& accesses) const;
+  /// Books the work of `band.count` bands, and returns their activity.
+  Activity add_work(const Step& step, const Band& band, const BandWork& work, StepPrice& price,
+                    Consumption& used) const;
+  void add_through_levels(const Step& step, const Band& band, StepPrice& price, Consumption& used) const;
 
   const Program& program_;
   const Hardware& hardware_;
   LinkTiming link_;
   EnergyModel energy_;
-  bool ports_limit_;
   bool counts_losses_;
 };
 

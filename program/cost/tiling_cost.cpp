@@ -71,11 +71,12 @@ TilePipeline TileCounts::pipeline(const Reuse& reuse, const Tiling& tiling) cons
   return all;
 }
 
-TilingCost::TilingCost(const TiledLayer& layer, const Hardware& hardware)
+TilingCost::TilingCost(const TiledLayer& layer, const Hardware& hardware, const Level* first)
     : layer_(layer), hardware_(hardware), channels_(hardware), rows_(hardware, layer.offset_bytes) {
   for (const Operand operand : kOperands) {
-    memories_[slot(operand)] = &hardware.outer_memory_for(operand);
-    link_share_bytes_[slot(operand)] = layer.supplies[slot(operand)].off_chip * real(link_bits(hardware, operand)) / 8;
+    if (first == nullptr || first->holds(operand)) memories_[slot(operand)] = &hardware.outer_memory_for(operand);
+    link_share_bytes_[slot(operand)] =
+        layer.supplies[slot(operand)].off_chip * real(layer.uses[slot(operand)].stored_bits) / 8;
   }
 }
 
@@ -107,7 +108,7 @@ ByOperand<Requests> TilingCost::add_rows(const Footprints& tiles, TileCounts& co
     if (hardware_.dma.rows == DmaRows::tiles || flow.bytes == 0) continue;
     const double share = layer_.supplies[slot(operand)].off_chip;
     const Channel& channel = channels_.of(operand, layer_.computed_weights);
-    const Requests pass = rows_.pass(tiles, operand, link_bits(hardware_, operand), channel.burst_bytes);
+    const Requests pass = rows_.pass(tiles, operand, layer_.uses[slot(operand)].stored_bits, channel.burst_bytes);
     all[slot(operand)] = {pass.count * share, pass.wire_bytes * share};
     flow.cycles_per_byte = dma_cycles(all[slot(operand)], operand == Operand::outputs, channel, hardware_) / flow.bytes;
   }
@@ -138,7 +139,7 @@ ByOperand<Requests> TilingCost::add_misses(const Footprints& tiles, const LoopOr
 
 double TilingCost::buffer_bytes(const Footprints& tiles, Operand operand, double copies) const {
   const double buffered = layer_.supplies[slot(operand)].buffered;
-  if (buffered == 0) return 0;
+  if (buffered == 0 || !holds(operand)) return 0;
   const Memory& memory = *memories_[slot(operand)];
   const double elements = memory.shared ? tiles.tile(operand) : tiles.share(operand);
   double element_bytes = real(layer_.uses[slot(operand)].bits) / 8;
@@ -153,19 +154,108 @@ double TilingCost::buffer_bytes(const Footprints& tiles, Operand operand, double
 }
 
 Activity TilingCost::activity(const Footprints& tiles, const ArrayWork& work, const TilePipeline& pipeline) const {
-  Activity activity =
-      array_activity(tiles.loops, layer_.uses, array_accesses(tiles.loops, layer_.array, layer_.uses, work));
-  add_tile_sizes(tiles, layer_.uses, activity);
+  Activity activity = array_activity(tiles.loops, layer_.array, layer_.uses,
+                                     array_accesses(tiles.loops, layer_.array, layer_.uses, work));
   activity.link_bytes = pipeline.link_bytes();
   activity.computed_weights = layer_.computed_weights;
-  if (layer_.supplies[kOut].off_chip == 0) {
-    activity.kept_bytes = tiles.pass(Operand::outputs) * layer_.uses[kOut].share * real(hardware_.bits.inputs) / 8;
-  }
+  activity.kept_bytes = kept_bytes();
   return activity;
 }
 
+double TilingCost::kept_bytes() const {
+  const OperandUse& use = layer_.uses[kOut];
+  return layer_.supplies[kOut].off_chip > 0 ? 0 : outputs_ * use.share * real(use.stored_bits) / 8;
+}
+
+bool TilingCost::follows_inner_loops(const Tiling& tiling, Operand operand) const {
+  if (!holds(operand)) return true;
+  return operand == Operand::inputs && memories_[0]->sliding_window && !tiling.hold[0] && !tiling.reloads;
+}
+
+void TilingCost::set_link_elements(Operand operand, double elements, TilePipeline& pipeline) const {
+  if (operand == Operand::outputs) {
+    const double again = elements - outputs_;
+    pipeline.partial_sum_bytes = again < 1e-9 * outputs_ ? 0 : again * real(layer_.uses[kOut].bits) / 8;
+    return;
+  }
+  TileFlow& flow = pipeline.flows[slot(operand)];
+  flow.bytes = elements * link_share_bytes_[slot(operand)];
+  flow.exposed_bytes = std::min(flow.exposed_bytes, flow.bytes);
+}
+
+LinkElements TilingCost::link_elements(const TilePipeline& pipeline) const {
+  const auto elements = [](double bytes, std::int64_t bits) { return bytes * 8 / real(bits); };
+  const auto& [inputs, weights, outputs] = layer_.uses;
+  const double sums = elements(pipeline.partial_sum_bytes, outputs.bits);
+  return {{elements(pipeline.flows[0].bytes, inputs.stored_bits),
+           elements(pipeline.flows[1].bytes, weights.stored_bits), sums},
+          elements(pipeline.flows[kOut].bytes, outputs.stored_bits) + sums,
+          elements(kept_bytes(), outputs.stored_bits)};
+}
+
+LevelTime TilingCost::add_levels(LevelTraffic& traffic, TilePipeline& pipeline) const {
+  pipeline.tiles = std::max(pipeline.tiles, pipeline_tiles(traffic));
+  for (const Operand operand : kOperands) {
+    if (!follows_inner_loops(traffic.levels().front().tiling, operand)) continue;
+    set_link_elements(operand, traffic.over_link(operand), pipeline);
+    if (holds(operand)) continue;
+    // Its pieces are smaller than the first level's tiles, and come all the time.
+    TileFlow& flow = pipeline.flows[slot(operand)];
+    const std::span<const Holding> holdings = traffic.holdings(operand);
+    flow.exposed_bytes = holdings.empty() ? 0 : flow.exposed_bytes * traffic.tile_share(operand, holdings[0].level);
+    flow.parts = pipeline.tiles;
+    flow.every_tile = true;
+    flow.blocks_array = !holdings.empty() && blocks_array(hardware_.memories[holdings[0].memory], operand);
+  }
+  traffic.set_link(link_elements(pipeline));
+  const LevelTime time = level_time(traffic, hardware_);
+  pipeline.compute_cycles = traffic.work().cycles + time.core_sum_cycles + time.blocked_cycles;
+  return time;
+}
+
+Activity TilingCost::activity_off_levels(const TilePipeline& pipeline) const {
+  Activity activity{.link_bytes = pipeline.link_bytes(), .computed_weights = layer_.computed_weights};
+  (layer_.weighted() ? activity.macs : activity.vector_operations) = real(layer_.nest.macs()) * layer_.array.density;
+  return activity;
+}
+
+Energy TilingCost::energy(const LevelTraffic& traffic, const TilePipeline& pipeline, const EnergyModel& model) const {
+  Activity activity = array_activity(traffic.loops().innermost(), layer_.array, layer_.uses, traffic.accesses());
+  activity.link_bytes = pipeline.link_bytes();
+  activity.computed_weights = layer_.computed_weights;
+  activity.kept_bytes = kept_bytes();
+  Energy energy;
+  add_energy(activity, traffic, 1, hardware_, model, energy);
+  return energy;
+}
+
 CostedTiling::CostedTiling(const TiledLayer& layer, const Hardware& hardware, const Tiling& tiling)
-    : cost(layer, hardware),
+    : CostedTiling(layer, hardware, tiling, nullptr) {}
+
+CostedTiling::CostedTiling(const TiledLayer& layer, const Hardware& hardware, std::span<const Level> levels)
+    : CostedTiling(layer, hardware, levels.front().tiling, &levels.front()) {
+  if (!needs_level_traffic(levels, hardware)) return;
+  level_time = cost.add_levels(traffic.emplace(layer.nest, levels, layer.array, layer.uses, hardware), pipeline);
+}
+
+double CostedTiling::passes(Operand operand) const {
+  if (!traffic || !cost.follows_inner_loops(traffic->levels().front().tiling, operand))
+    return reuse.passes[slot(operand)];
+  if (operand == Operand::outputs)
+    return 1 + (pipeline.partial_sum_bytes > 0 ? pipeline.partial_sum_bytes / counts.sum_bytes : 0);
+  const double pass = (*footprints).pass(operand);
+  return pass > 0 ? traffic->over_link(operand) / pass : 0;
+}
+
+Energy CostedTiling::energy(const EnergyModel& model) const {
+  if (traffic) return cost.energy(*traffic, pipeline, model);
+  Energy sum;
+  model.add(cost.activity(*footprints, counts.work, pipeline), sum);
+  return sum;
+}
+
+CostedTiling::CostedTiling(const TiledLayer& layer, const Hardware& hardware, const Tiling& tiling, const Level* first)
+    : cost(layer, hardware, first),
       nest(layer.nest, tiling, hardware.grid),
       footprints(layer.nest, tiling, nest),
       counts(cost.counts(*footprints)),

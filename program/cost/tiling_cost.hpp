@@ -4,6 +4,7 @@
 #include "program/cost/dma.hpp"
 #include "program/cost/energy.hpp"
 #include "program/cost/footprint.hpp"
+#include "program/cost/level_time.hpp"
 #include "program/cost/link.hpp"
 
 namespace ledge {
@@ -54,7 +55,11 @@ struct TileCounts {
 /// The formulas, bound to one layer and hardware. Both must outlive it.
 class TilingCost {
  public:
-  TilingCost(const TiledLayer& layer, const Hardware& hardware);
+  /// Without `first`, each operand's tiles lie in its outermost memory.
+  TilingCost(const TiledLayer& layer, const Hardware& hardware, const Level* first = nullptr);
+
+  /// Whether the first level has a buffer for the operand.
+  bool holds(Operand operand) const { return memories_[slot(operand)] != nullptr; }
 
   TileCounts counts(const Footprints& tiles) const;
   /// Where the DMA moves rows: the requests of one pass over each operand, and in `counts` the time that they take.
@@ -66,16 +71,31 @@ class TilingCost {
   double buffer_bytes(const Footprints& tiles, Operand operand, double copies) const;
   Activity activity(const Footprints& tiles, const ArrayWork& work, const TilePipeline& pipeline) const;
 
+  /// Whether what crosses the link is not whole tiles of the first level: they pass it by, or a window slides.
+  bool follows_inner_loops(const Tiling& tiling, Operand operand) const;
+  /// Lets `elements` of the operand cross the link in all; for outputs, with their partial sums.
+  void set_link_elements(Operand operand, double elements, TilePipeline& pipeline) const;
+  /// Turns the first level's own pipeline into that of all levels, and tells `traffic` what crosses the link.
+  LevelTime add_levels(LevelTraffic& traffic, TilePipeline& pipeline) const;
+  /// The arithmetic and the link alone.
+  Activity activity_off_levels(const TilePipeline& pipeline) const;
+  Energy energy(const LevelTraffic& traffic, const TilePipeline& pipeline, const EnergyModel& model) const;
+
  private:
+  LinkElements link_elements(const TilePipeline& pipeline) const;
+  double kept_bytes() const;
+
   const TiledLayer& layer_;
   const Hardware& hardware_;
   Channels channels_;
+  double outputs_ = real(layer_.nest.batch) * real(layer_.nest.groups) * real(layer_.nest.rows) *
+                    real(layer_.nest.columns) * real(layer_.nest.filters);
   RowSplitter rows_;
-  ByOperand<const Memory*> memories_{};
+  ByOperand<const Memory*> memories_{};   ///< Null for an operand that passes the first level by.
   ByOperand<double> link_share_bytes_{};  ///< For each element that the nest names.
 };
 
-/// The width at which an operand crosses the link.
+/// The width that the hardware gives an operand off chip.
 inline std::int64_t link_bits(const Hardware& hardware, Operand operand) {
   return ByOperand<std::int64_t>{hardware.bits.inputs, hardware.bits.weights, hardware.bits.outputs}[slot(operand)];
 }
@@ -83,6 +103,12 @@ inline std::int64_t link_bits(const Hardware& hardware, Operand operand) {
 /// One whole tiling, worked out. The layer and the hardware must outlive it.
 struct CostedTiling {
   CostedTiling(const TiledLayer& layer, const Hardware& hardware, const Tiling& tiling);
+  /// `levels` must outlive it too.
+  CostedTiling(const TiledLayer& layer, const Hardware& hardware, std::span<const Level> levels);
+
+  Energy energy(const EnergyModel& model) const;
+  /// What crosses the link, over one pass through the operand's tiles.
+  double passes(Operand operand) const;
 
   TilingCost cost;
   TiledNest nest;
@@ -91,7 +117,12 @@ struct CostedTiling {
   Reuse reuse;
   TilePipeline pipeline;
   ByOperand<Requests> requests{};
-  ByOperand<Bytes> buffer_bytes{};
+  ByOperand<Bytes> buffer_bytes{};      ///< At the first level.
+  std::optional<LevelTraffic> traffic;  ///< Where `needs_level_traffic`.
+  LevelTime level_time;
+
+ private:
+  CostedTiling(const TiledLayer& layer, const Hardware& hardware, const Tiling& tiling, const Level* first);
 };
 
 }  // namespace ledge

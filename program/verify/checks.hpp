@@ -17,6 +17,9 @@ void check_dependencies(const Program& program, std::vector<Violation>& found);
 /// That each buffer is large enough, and that those that live at once fit their memory without overlap.
 void check_occupancy(const Program& program, const Hardware& hardware, std::vector<Violation>& found);
 
+/// That the inner levels split no loop more ways than they have instances, and that their buffers hold their pieces.
+void check_levels(const Program& program, const Hardware& hardware, std::vector<Violation>& found);
+
 /// The size of a tile of `loop`, and how many it takes to cover `nest`.
 inline std::int64_t tile_size(const Nest& nest, const Tiling& tiling, Loop loop) {
   const std::int64_t extent = extent_of(nest, loop);

@@ -170,7 +170,7 @@ class Occupancy {
     const Step& step = program_.steps[id];
     for (const Band& band : program_.bands_of(step)) {
       for (const Transfer& transfer : program_.transfers_of(band)) {
-        if (transfer.share == 0) continue;
+        if (transfer.share == 0 || !program_.levels_of(step).front().holds(transfer.operand)) continue;
         const MemoryId memory = transfer.is_load() ? transfer.destination : transfer.source;
         const Buffer none{.contents = Contents::tiles, .operand = transfer.operand, .memory = memory, .owner = id};
         const Buffer* buffer = tiles[slot(transfer.operand)];

@@ -24,9 +24,9 @@ void check_stages(const Program& program, std::vector<Violation>& found) {
 }
 
 bool is_well_formed(const Tiling& tiling) {
-  const auto reduces = [](Loop loop) { return kReductionLoops.has(loop); };
+  const auto in_kernel = [](Loop loop) { return kKernelLoops.has(loop); };
   return std::ranges::min(tiling.tile) >= 0 && std::ranges::is_permutation(tiling.order, kLoops) &&
-         !(tiling.spread && std::ranges::any_of(*tiling.spread, reduces));
+         !(tiling.spread && std::ranges::any_of(*tiling.spread, in_kernel));
 }
 
 bool has_sound_loops(const Program& program, const Step& step) {
@@ -71,6 +71,7 @@ std::vector<Violation> verify(const Program& program, const Hardware& hardware) 
   verifier::check_coverage(program, found);
   verifier::check_dependencies(program, found);
   verifier::check_occupancy(program, hardware, found);
+  verifier::check_levels(program, hardware, found);
   return found;
 }
 

@@ -1,7 +1,10 @@
-#include "report/estimate.hpp"
+#include <cmath>
+
 #include "analysis/profile.hpp"
 #include "models/caveats.hpp"
+#include "program/cost/memory_counts.hpp"
 #include "report/engines.hpp"
+#include "report/estimate.hpp"
 #include "report/json/document.hpp"
 #include "report/text/components.hpp"
 #include "report/words/rules.hpp"
@@ -44,6 +47,18 @@ Json roofline_json(const RooflinePoint& point) {
           {"macs_per_cycle", point.macs_per_cycle},
           {"roof_macs_per_cycle", point.roof_macs_per_cycle},
           {"bound", point.bound}};
+}
+
+Json memories_json(std::span<const MemoryCount> counts, const Hardware& hardware) {
+  Json list = Json::array();
+  for (const MemoryCount& count : counts) {
+    list.push_back({{"name", count.memory == kOffChip ? "off_chip" : hardware.memories[count.memory].name},
+                    {"operand", kOperandNames[slot(count.operand)]},
+                    {"reads", std::llround(count.reads)},
+                    {"fills", std::llround(count.fills)},
+                    {"updates", std::llround(count.updates)}});
+  }
+  return list;
 }
 
 Json layer_json(const Evaluation& evaluation, LayerId layer, const Amounts& amounts, const RooflinePoint& point) {
@@ -151,8 +166,11 @@ Json totals_json(const Evaluation& evaluation) {
 std::array<LongList, 2> long_lists(const Evaluation& evaluation) {
   const Program& program = evaluation.program;
   const auto layer = [&evaluation, amounts = amounts_by_layer(evaluation),
-                      points = roofline(program, *evaluation.hardware, evaluation.estimate)](std::size_t i) {
-    return layer_json(evaluation, static_cast<LayerId>(i), amounts[i], points[i]);
+                      points = roofline(program, *evaluation.hardware, evaluation.estimate),
+                      counts = memory_counts(program, *evaluation.hardware)](std::size_t i) {
+    Json json = layer_json(evaluation, static_cast<LayerId>(i), amounts[i], points[i]);
+    json["memories"] = memories_json(counts[i], *evaluation.hardware);
+    return json;
   };
   const auto decision = [&](std::size_t i) { return decision_json(evaluation, program.decisions[i]); };
   return {{{"layers", evaluation.graph().operators.size(), layer}, {"decisions", program.decisions.size(), decision}}};

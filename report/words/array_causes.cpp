@@ -1,5 +1,7 @@
 #include "report/words/array_causes.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "analysis/array_rules.hpp"
@@ -69,7 +71,7 @@ std::string work_words(const Site& site) {
                        counted(cores * site.tile.columns, "vector lane"));
   }
   return fmt::format("The useful work is {} over {}.", counted(site.step.nest.macs(), "multiply-accumulate"),
-                     counted(cores * site.tile.rows * site.tile.columns, "multiplier"));
+                     counted(cores * site.hardware.array.rows * site.hardware.array.columns, "multiplier"));
 }
 
 std::string fill_words(const StepFolding& tile) {
@@ -188,12 +190,50 @@ std::string stall_words(const Site& site) {
     text += fmt::format(" Row by row, that is {}, which keep the DMA busy for {}.",
                         counted(checked_round(requests), "request"), time_of(request_cycles));
   }
-  for (const auto& [cause, words] : {std::pair{StallCause::link_latency, "the link's latency"},
-                                     std::pair{StallCause::bank_conflict, "the memories' ports"}}) {
-    if (const Cycles cycles = layer.stalls[slot(cause)])
-      text += fmt::format(" It waits {} for {}.", time_of(real(cycles)), words);
+  if (const Cycles cycles = layer.stalls[slot(StallCause::link_latency)])
+    text += fmt::format(" It waits {} for the link's latency.", time_of(real(cycles)));
+  return text;
+}
+
+std::string bandwidth_words(const Site& site) {
+  const LayerEstimate& layer = site.evaluation.estimate.layers[site.step.layer];
+  if (layer.bound.memory == kOffChip) return "No memory on the chip limits its bandwidth.";
+  const auto time_of = [&](Cycles cycles) {
+    return format_time(checked_round(real(cycles) * 1e9 / site.hardware.clock_hz));
+  };
+  const Memory& memory = site.hardware.memories[layer.bound.memory];
+  std::string text = fmt::format(
+      "The busiest memory on the chip is '{}', which moves {:.4g} B a cycle{} and is busy for {}, beside {} of "
+      "compute.",
+      printable(memory.name), memory.bytes_per_cycle(site.hardware.clock_hz),
+      memory.instances > 1 ? " in each instance" : "", time_of(layer.bound.cycles), time_of(layer.compute));
+  if (layer.stalls[slot(StallCause::bank_conflict)] > std::max<Cycles>(layer.bound.cycles - layer.compute, 0) &&
+      site.step.levels.count > 1) {
+    text += " The array also stands still while a memory with one buffer is filled.";
   }
   return text;
+}
+
+std::string core_sums_words(const Site& site) {
+  const Grid& grid = site.hardware.grid;
+  const std::int64_t ways = site.evaluation.program.tiling_of(site.step).ways(Loop::channels, grid);
+  if (ways == 1) return "Each core adds up its own sums.";
+  return fmt::format("{} cores share its input channels, and exchange their sums at {}.", ways,
+                     format_quantity(grid.sum_bytes_per_second, Unit::bytes_per_second));
+}
+
+/// Where loops are split among instances of a memory, and not folded.
+std::string split_words(const Site& site, bool rows) {
+  const std::size_t side = rows ? 0 : 1;
+  std::vector<std::string> factors;
+  for (const Loop loop : kLoops) {
+    std::int64_t ways = 1;
+    for (const Level& level : site.evaluation.program.levels_of(site.step)) ways *= level.split.sides[side][slot(loop)];
+    if (ways > 1) factors.push_back(fmt::format("{} {} ways", replace_all(kLoopNames[slot(loop)], "_", " "), ways));
+  }
+  const std::string parts = fmt::format("the array's {} {}", site.step.array.parts[side], rows ? "rows" : "columns");
+  if (factors.empty()) return fmt::format("No loop is split among {} of instances.", parts);
+  return fmt::format("Among {} of instances, it splits its {}.", parts, fmt::join(factors, " and its "));
 }
 
 }  // namespace
@@ -205,18 +245,21 @@ std::string describe_on_array(Rule rule, LayerId layer, const Evaluation& evalua
     return fmt::format("The array computes for {} at {}.", counted(evaluation.estimate.compute_cycles, "cycle"),
                        format_quantity(hardware.clock_hz, Unit::hertz));
   }
-  if (rule != Rule::compute && rule != Rule::memory_stall && !is_array_overhead(rule)) return "";
+  const bool waits = rule == Rule::memory_stall || rule == Rule::memory_bandwidth;
+  if (rule != Rule::compute && !waits && !is_array_overhead(rule)) return "";
   const std::vector<Step>& steps = evaluation.program.steps;
   const auto step = std::ranges::find(steps, layer, &Step::layer);
   if (step == steps.end() || step->bands.count == 0) return "";
   const Site site{evaluation, hardware, *step, folding_of(evaluation.program, *step, hardware)};
   switch (rule) {
-    case Rule::idle_rows: return side_words(site, true);
-    case Rule::idle_columns: return side_words(site, false);
+    case Rule::idle_rows: return step->array.parts[0] > 1 ? split_words(site, true) : side_words(site, true);
+    case Rule::idle_columns: return step->array.parts[1] > 1 ? split_words(site, false) : side_words(site, false);
     case Rule::idle_cores: return cores_words(site);
     case Rule::fill_and_drain: return fill_words(site.tile);
     case Rule::issue: return issue_words(site.tile);
     case Rule::memory_stall: return stall_words(site);
+    case Rule::memory_bandwidth: return bandwidth_words(site);
+    case Rule::core_sums: return core_sums_words(site);
     default: return work_words(site);
   }
 }

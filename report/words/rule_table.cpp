@@ -115,7 +115,7 @@ constexpr auto kRules = std::to_array<RuleWords>({
      "The instructions take {needed}, and the most known to compile in time is {available}."},
     {Rule::tiling, "tiling",
      "This {op} runs in pieces that take {needed} of the {available} free beside the kept tensors."},
-    {Rule::dataflow, "dataflow", "The array runs this {op} in the dataflow that suits it best."},
+    {Rule::dataflow, "dataflow", "The flexible array runs this {op} {dataflow}."},
     {Rule::kept_on_chip,
      "room on chip",
      "{tensor} goes off chip and is read back. It takes {needed}, and {available} are free for it and for the "

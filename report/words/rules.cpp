@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "configs/dataflow.hpp"
 #include "report/words/names.hpp"
 #include "report/words/rule_table.hpp"
+#include "support/text.hpp"
 
 namespace ledge {
 namespace {
@@ -43,6 +45,8 @@ std::string describe(const Decision& decision, const SizedGraph& sized) {
       fmt::arg("shape", shape_of(tensor, sized)), fmt::arg("input", shape_of(input, sized)),
       fmt::arg("output", shape_of(output, sized)), fmt::arg("needed", format_bytes(decision.needed)),
       fmt::arg("available", format_bytes(decision.available)), fmt::arg("count", format_count(decision.needed)),
+      fmt::arg("dataflow",
+               decision.rule == Rule::dataflow ? replace_all(kDataflowNames[decision.needed], "_", "-") : ""),
       fmt::arg("limit", format_count(decision.available)));
   if (decision.rule == Rule::relayout_matrix && decision.assumed && decision.available > 0) {
     sentence += fmt::format(" It is split into blocks of {}, like the only matrix so large in a compiled file.",

@@ -20,18 +20,56 @@ std::string loop_list(std::span<const Loop> loops) {
   return as_list(names);
 }
 
-std::string layer_yaml(const LayerMapping& layer) {
+/// The loops whose figure is above `least`.
+template <typename Count>
+Items counts_by_loop(const ByLoop<Count>& counts, Count least) {
+  Items items;
+  for (const Loop loop : kLoops) {
+    if (counts[slot(loop)] > least) items.push_back(fmt::format("{}: {}", kLoopNames[slot(loop)], counts[slot(loop)]));
+  }
+  return items;
+}
+
+Items operand_names(const ByOperand<bool>& chosen) {
+  Items names;
+  for (const Operand operand : kOperands) {
+    if (chosen[slot(operand)]) names.emplace_back(kOperandNames[slot(operand)]);
+  }
+  return names;
+}
+
+/// The keys that the first level shares with the inner ones.
+std::string level_yaml(const LevelMapping& level, std::size_t indent) {
   std::string text;
+  const auto add = [&](std::string_view key, std::string_view value) {
+    text += fmt::format("{:{}}{}: {}\n", "", indent, key, value);
+  };
+  if (const Items tiles = counts_by_loop<std::int64_t>(level.tile, 0); !tiles.empty()) add("tile", as_map(tiles));
+  if (!level.order.empty()) add("order", loop_list(level.order));
+  if (level.split) {
+    add("on_rows", as_map(counts_by_loop(level.split->sides[0], 1)));
+    add("on_columns", as_map(counts_by_loop(level.split->sides[1], 1)));
+  }
+  if (const Items passing = operand_names(level.passes_by); !passing.empty()) add("pass_by", as_list(passing));
+  return text;
+}
+
+std::string inner_levels_yaml(const LayerMapping& layer) {
+  std::string text;
+  for (const LevelMapping& level : layer.levels) {
+    const std::string keys = level_yaml(level, 10);
+    if (!keys.empty()) text += fmt::format("        {}:\n{}", yaml_scalar(level.memory), keys);
+  }
+  return text.empty() ? "" : "      levels:\n" + text;
+}
+
+std::string layer_yaml(const LayerMapping& layer) {
+  std::string text = level_yaml({{}, {}, layer.tile, layer.order, layer.cells, layer.passes_by}, 6);
   const auto add = [&](std::string_view key, std::string_view value) {
     text += fmt::format("      {}: {}\n", key, value);
   };
-  Items tiles;
-  for (const Loop loop : kLoops) {
-    if (layer.tile[slot(loop)] > 0)
-      tiles.push_back(fmt::format("{}: {}", kLoopNames[slot(loop)], layer.tile[slot(loop)]));
-  }
-  if (!tiles.empty()) add("tile", as_map(tiles));
-  if (!layer.order.empty()) add("order", loop_list(layer.order));
+  if (layer.dataflow) add("dataflow", kDataflowNames[slot(*layer.dataflow)]);
+  if (layer.on_array) add("runs_on", *layer.on_array ? "array" : "lanes");
   if (layer.spread) add("spread", loop_list(*layer.spread));
   Items halos;
   Items held;
@@ -42,11 +80,7 @@ std::string layer_yaml(const LayerMapping& layer) {
   }
   if (!halos.empty()) add("halo", as_map(halos));
   if (layer.hold) add("hold", as_list(held));
-  Items single;
-  for (const Operand operand : kOperands) {
-    if (layer.single_buffer[slot(operand)]) single.emplace_back(kOperandNames[slot(operand)]);
-  }
-  if (!single.empty()) add("single_buffer", as_list(single));
+  if (const Items single = operand_names(layer.single_buffer); !single.empty()) add("single_buffer", as_list(single));
   if (layer.sums_on_chip) add("partial_sums", *layer.sums_on_chip ? "on_chip" : "off_chip");
   if (layer.keep_output) add("output", *layer.keep_output ? "on_chip" : "off_chip");
   Items offsets;
@@ -56,6 +90,7 @@ std::string layer_yaml(const LayerMapping& layer) {
   }
   if (layer.kept_offset) offsets.push_back(fmt::format("kept: {}", *layer.kept_offset));
   if (!offsets.empty()) add("offsets", as_map(offsets));
+  text += inner_levels_yaml(layer);
   return text.empty() ? "" : fmt::format("    {}:\n{}", yaml_scalar(layer.name), text);
 }
 

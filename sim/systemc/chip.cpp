@@ -44,9 +44,9 @@ class Chip final : public sc_core::sc_module {
   ByOperand<Sram*> add_srams(const Hardware& hardware) {
     ByOperand<Sram*> srams{};
     for (const Memory& memory : hardware.memories) {
-      Sram* const sram = add<Sram>("sram", memory, memory.shared ? 1 : hardware.grid.cores());
+      Sram* const sram = add<Sram>("sram", memory, memory.instances * (memory.shared ? 1 : hardware.grid.cores()));
       for (std::size_t i = 0; i < srams.size(); ++i) {
-        if (&hardware.memory_for(kOperands[i]) == &memory) srams[i] = sram;
+        if (&hardware.outer_memory_for(kOperands[i]) == &memory) srams[i] = sram;
       }
     }
     return srams;

@@ -59,8 +59,9 @@ class Cores final : public PipelineUnit {
       : PipelineUnit(name, sequencer, Phase::compute, srams) {}
 
  private:
-  Demand begin(const Work& work, PhaseTimes& /*times*/) override {
-    return {.length = work.compute, .sram_bytes = work.sram_bytes};
+  Demand begin(const Work& work, PhaseTimes& times) override {
+    times.conflicts += work.held_up;
+    return {.length = work.compute + work.held_up, .sram_bytes = work.sram_bytes};
   }
 };
 

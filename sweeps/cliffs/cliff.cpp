@@ -19,7 +19,7 @@ bool follows_size(Rule rule) {
 /// These costs follow from another rule's decision, which is then the better cause to name.
 bool is_consequence(Rule rule) {
   return follows_size(rule) || rule == Rule::layer_instructions || rule == Rule::memory_stall ||
-         rule == Rule::off_chip_traffic;
+         rule == Rule::memory_bandwidth || rule == Rule::off_chip_traffic;
 }
 
 std::int64_t amount(CliffMetric metric, const Amounts& amounts) {

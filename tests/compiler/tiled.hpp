@@ -57,7 +57,6 @@ class Dice {
       memory.alignment_bytes = roll(1, 4);
       memory.shared = roll(0, 1) == 0;
     }
-    if (roll(0, 2) == 0) hardware.memories.push_back({"near", roll(8, 40), {true, true, false}, 0});
     return hardware;
   }
 
@@ -101,7 +100,7 @@ inline TiledLayer lone_layer(const Nest& nest, const Hardware& hardware, bool on
   const OperandBits& bits = hardware.bits;
   return {nest,
           on_array ? loops_on_array(hardware.array) : kGroupsOnLanes,
-          {{{1, bits.inputs}, {1, bits.weights}, {1, bits.accumulators}}},
+          {{{1, bits.inputs, bits.inputs}, {1, bits.weights, bits.weights}, {1, bits.accumulators, bits.outputs}}},
           {{{1, 1}, {1, 1}, {1, 1}}}};
 }
 

@@ -207,19 +207,6 @@ TEST(Energy, FollowsTheTable) {
   EXPECT_DOUBLE_EQ(energy.off_chip_pj[0], 320);
 }
 
-TEST(Energy, AnInnerLevelSavesReadsOfTheOuterAsFarAsATileFits) {
-  const Hardware hardware = array_with({"memories.scratchpad.level=2", "memories.scratchpad.size=1 MiB",
-                                        "memories.near.size=8 KiB", "memories.near.holds=inputs"});
-  const auto outer_reads = [&](double tile_bytes) {
-    Energy energy;
-    EnergyModel(hardware).add(
-        {.array_bytes = {1000, 0, 0}, .touched_bytes = {100, 0, 0}, .tile_bytes = {tile_bytes, 0, 0}}, energy);
-    return energy.memory_pj[0] / 12.5;
-  };
-  EXPECT_DOUBLE_EQ(outer_reads(8192), 100);
-  EXPECT_DOUBLE_EQ(outer_reads(16384), 550);
-}
-
 TEST(Technology, RefusesListsThatAreNoTable) {
   EXPECT_THAT([] { array_with({"technology.sram_energy=1 pJ"}); }, refuses("sram_energy", "each of the 3"));
   EXPECT_THAT([] { array_with({"technology.sram_sizes=2 KiB, 1 KiB, 4 KiB"}); }, refuses("each above the last"));

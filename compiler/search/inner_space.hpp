@@ -1,0 +1,36 @@
+// The tilings of the inner levels that the mapper tries under each tile of the first. They are chosen for the whole
+// layer, and a smaller tile clips them. None depends on a bandwidth, so more bandwidth never takes a choice away.
+#pragma once
+
+#include "compiler/search/splits.hpp"
+#include "program/cost/level_time.hpp"
+
+namespace ledge {
+
+/// One tiling of the inner levels, and the least that it can cost under any tiling of the first.
+struct InnerTiling {
+  Levels levels;
+  double compute_cycles = 0;
+  double on_chip_cycles = 0;  ///< Those, or the busiest memory's.
+  double on_chip_pj = 0;
+  ByOperand<double> over_link{};  ///< As in `LevelTraffic`.
+};
+
+struct InnerSpace {
+  std::vector<InnerTiling> tilings;  ///< The fastest first.
+  Levels widest;                     ///< The splits that idle least.
+  bool fits = true;                  ///< If not, it has only the smallest tiling that the pins allow.
+};
+
+InnerSpace inner_space(const TiledLayer& layer, const Hardware& hardware, const LayerMapping& pins);
+
+/// What one instance of `memory` needs for pieces of these sizes.
+double inner_buffer_bytes(const TiledLayer& layer, const ByLoop<std::int64_t>& piece, Operand operand,
+                          const Memory& memory, const Grid& grid);
+
+/// How many tiles that is. A window slides on in place.
+inline std::int64_t inner_copies(const Memory& memory, Operand operand) {
+  return memory.sliding_window && operand == Operand::inputs ? 1 : memory.buffers;
+}
+
+}  // namespace ledge
