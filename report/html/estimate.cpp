@@ -151,7 +151,7 @@ std::vector<PageFigure> page_figures(const Evaluation& evaluation) {
           {"Weights streamed", "bytes", only(keeps, amounts[Account::streamed_parameters])},
           {"Instructions", "bytes", only(has_file, amounts[Account::instructions])},
           {"Activations spilled", "bytes", only(true, amounts[Account::spill])},
-          {"Operators on the host", "count", only(true, summary.host_operators)},
+          {"Host operators", "count", only(true, summary.host_operators)},
           {"Off-chip traffic", "bytes", only(!has_file, summary.off_chip_bytes)},
           {"Energy", "picojoules", summary.energy_pj},
           {"Area", "square_millimetres", summary.area_mm2},

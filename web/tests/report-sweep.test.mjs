@@ -43,10 +43,11 @@ test("each width has its own causes, latency and file size", async () => {
     assert.equal(parseFloat(file), Number((own.bytes.compiled_file / 2 ** 20).toPrecision(3)));
     return texts(page, ".point .shares li");
   };
-  assert.match((await click(801))[0], /^Relayout matrix\s+most at RESHAPE 'flatten' #7/);
+  assert.match((await click(801))[0], /^Relayout matrix\s[^]*most at RESHAPE 'flatten' #7/);
   assert.match(await text(page, ".point"), /A cliff from width 800/);
   assert.doesNotMatch(await page.$eval(".point", (card) => card.textContent), /4997/);
   assert.match((await click(1277))[0], /^Cache full/);
+  assert.match(await text(page, ".point .cliff"), /moves most with: cache full/);
   await click(802);
   assert.doesNotMatch(await text(page, ".point"), /A cliff/);
 });

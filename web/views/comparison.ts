@@ -14,7 +14,7 @@ const FIGURES: [string, Unit, 0?][] = [
   ["Compiled file", "bytes"],
   ["Weights streamed", "bytes"],
   ["Activations spilled", "bytes", 0],
-  ["Operators on the host", "count", 0],
+  ["Host operators", "count", 0],
 ];
 
 const latency = (point: ComparedPoint) => point.estimate?.time.steady ?? null;

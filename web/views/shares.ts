@@ -50,8 +50,9 @@ export function shareList(title: string, all: Share[], unit: Unit, colour: strin
     return el(
       "li",
       {},
-      el("span", {}, literal ? name : capital(name), where && el("small", {}, `most at ${where}`)),
+      el("span", {}, literal ? name : capital(name)),
       el("span", { class: "number" }, format(value, unit), el("small", {}, note)),
+      where && el("small", { class: "where" }, `most at ${where}`),
       bar([[value, colour]], longest),
     );
   };

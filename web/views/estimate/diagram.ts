@@ -1,5 +1,5 @@
 // The boxes and arrows of the model's graph, in a pane that scrolls.
-import type { Estimate, Stage } from "../data";
+import type { Estimate, Layer, Stage } from "../data";
 import { button, el, fill, svg } from "../dom";
 import { clamp, counted, time } from "../format";
 import { bar } from "../table";
@@ -9,6 +9,8 @@ import { opWords, timeBar, timeOf } from "./time";
 /** Laying out takes too long past this many, so a larger model is shown a stretch at a time. */
 const MOST_NODES = 250;
 const HALO = 6;
+const PANE_HEIGHT = 440;
+const PANE_MARGIN = 60;
 
 export function stageWords({ first, last, bands }: Stage): string {
   return [last > first && `${last - first + 1} fused`, bands > 1 && counted(bands, "band")]
@@ -30,12 +32,15 @@ export function drawnLayers({ layers }: Estimate): number[] {
 export class Diagram {
   readonly element: HTMLElement;
   private readonly sheet = el("div", { class: "sheet" });
-  private readonly pane = el("div", { class: "pane" }, this.sheet);
+  private readonly pane = el("div", { class: "pane", style: `height: ${PANE_HEIGHT}px` }, this.sheet);
   private readonly halos = svg("g", { class: "halos" });
   private readonly tags = el("div");
   private readonly extent = el("span", { class: "hint" });
   private readonly resizes = new ResizeObserver(() => this.scrollToSelected());
   private readonly nodes = new Map<number, HTMLElement>();
+  private readonly fresh = new Set<number>();
+  private layers: Layer[] = [];
+  private scrolled = 0;
   private layout?: Layout;
   /** What the layout was made from. */
   private shape = "";
@@ -46,6 +51,7 @@ export class Diagram {
     const zoom = (factor: number) => () => {
       this.zoom = clamp(this.zoom * factor, 0.2, 1);
       this.sheet.style.zoom = String(this.zoom);
+      this.dress();
       this.scrollToSelected();
     };
     const tools = el(
@@ -61,6 +67,10 @@ export class Diagram {
       el("div", { class: "plot-foot" }, this.extent, tools),
     );
     this.pane.addEventListener("keydown", (event) => this.onKey(event));
+    this.pane.addEventListener("scroll", () => {
+      this.scrolled = this.pane.scrollTop;
+      this.dress();
+    });
     this.resizes.observe(this.pane);
   }
 
@@ -70,13 +80,18 @@ export class Diagram {
     const ids = all.slice(first, first + MOST_NODES);
     const shape = JSON.stringify(ids.map((id) => [id, estimate.layers[id].reads]));
     const moved = shape !== this.shape || selected !== this.selected;
-    if (shape !== this.shape) this.build(layOut(estimate.layers, ids));
-    [this.shape, this.selected] = [shape, selected];
+    const rebuilt = shape !== this.shape;
+    if (rebuilt || estimate.layers !== this.layers) this.fresh.clear();
+    this.markSelected(false);
+    if (rebuilt) this.build(layOut(estimate.layers, ids));
+    [this.shape, this.selected, this.layers] = [shape, selected, estimate.layers];
+    this.markSelected(true);
     this.extent.textContent =
       ids.length === all.length
         ? "The stronger its tint, the longer a layer takes."
         : `Layers #${ids[0]} to #${ids.at(-1)} of ${all.length}. Choose a bar above to see others.`;
-    this.dress(estimate);
+    if (this.layout) this.drawStages(estimate, this.layout);
+    this.dress(rebuilt);
     if (moved) this.scrollToSelected();
   }
 
@@ -85,7 +100,10 @@ export class Diagram {
     this.nodes.clear();
     for (const [id, { x, y }] of layout.nodes) {
       const style = `left: ${x}px; top: ${y}px; width: ${NODE.width}px; height: ${NODE.height}px`;
-      this.nodes.set(id, el("button", { type: "button", style, onclick: () => this.onPick(id) }));
+      this.nodes.set(
+        id,
+        el("button", { type: "button", style, tabindex: -1, "aria-pressed": "false", onclick: () => this.onPick(id) }),
+      );
     }
     const { width, height } = layout;
     const edges = svg("path", { class: "edges", d: layout.edges.map((edge) => edge.path).join("") });
@@ -98,17 +116,36 @@ export class Diagram {
     );
   }
 
-  /** All that changes with the size. Fused layers share a halo, so that fusing needs no new layout. */
-  private dress(estimate: Estimate): void {
-    const { layers, steps } = estimate;
+  /** Fused layers share a halo, so that fusing needs no new layout. */
+  private drawStages(estimate: Estimate, layout: Layout): void {
     const stages = stagesOf(estimate);
-    const slowest = layers.reduce((most, layer) => Math.max(most, timeOf(layer)), 1);
     const [halos, tags]: [SVGElement[], HTMLElement[]] = [[], []];
+    for (const [id, { x, y }] of layout.nodes) {
+      const stage = stages.get(id);
+      if (!stage) continue;
+      const [width, height] = [NODE.width + 2 * HALO, NODE.height + 2 * HALO];
+      halos.push(svg("rect", { x: x - HALO, y: y - HALO, width, height, rx: 10 }));
+      if (estimate.steps[stage.first] !== id) continue;
+      tags.push(el("span", { class: "tag", style: `left: ${x - HALO}px; top: ${y - 21}px` }, stageWords(stage)));
+    }
+    const inner = layout.edges.filter(({ from, to }) => stages.has(from) && stages.get(from) === stages.get(to));
+    fill(this.halos, ...halos, svg("path", { d: inner.map((edge) => edge.path).join("") }));
+    fill(this.tags, ...tags);
+  }
+
+  /** Fills the boxes that are out of date. Keeping to those in view lets the graph follow a slider. */
+  private dress(all = false): void {
+    const slowest = this.layers.reduce((most, layer) => Math.max(most, timeOf(layer)), 1);
+    const [top, bottom] = [
+      (this.scrolled - PANE_MARGIN) / this.zoom,
+      (this.scrolled + PANE_HEIGHT + PANE_MARGIN) / this.zoom,
+    ];
     for (const [id, node] of this.nodes) {
-      const layer = layers[id];
+      const y = this.layout?.nodes.get(id)?.y ?? 0;
+      if (!(all || (y > top && y < bottom)) || this.fresh.has(id)) continue;
+      this.fresh.add(id);
+      const layer = this.layers[id];
       node.className = `node ${layer.place}`;
-      node.tabIndex = id === this.selected ? 0 : -1;
-      node.ariaPressed = String(id === this.selected);
       node.style.setProperty("--heat", `${Math.round((30 * timeOf(layer)) / slowest)}%`);
       const cost =
         layer.place === "folded" ? "folded" : `${layer.place === "host" ? "host, " : ""}${time(timeOf(layer))}`;
@@ -119,16 +156,12 @@ export class Diagram {
         el("span", {}, cost),
         bar(timeBar(layer), slowest),
       );
-      const [stage, at] = [stages.get(id), this.layout?.nodes.get(id)];
-      if (!stage || !at) continue;
-      const [width, height] = [NODE.width + 2 * HALO, NODE.height + 2 * HALO];
-      halos.push(svg("rect", { x: at.x - HALO, y: at.y - HALO, width, height, rx: 10 }));
-      if (steps[stage.first] !== id) continue;
-      tags.push(el("span", { class: "tag", style: `left: ${at.x - HALO}px; top: ${at.y - 21}px` }, stageWords(stage)));
     }
-    const inner = this.layout?.edges.filter(({ from, to }) => stages.has(from) && stages.get(from) === stages.get(to));
-    fill(this.halos, ...halos, svg("path", { d: inner?.map((edge) => edge.path).join("") }));
-    fill(this.tags, ...tags);
+  }
+
+  private markSelected(chosen: boolean): void {
+    const node = this.nodes.get(this.selected);
+    if (node) Object.assign(node, { tabIndex: chosen ? 0 : -1, ariaPressed: String(chosen) });
   }
 
   private scrollToSelected(): void {

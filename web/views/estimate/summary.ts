@@ -20,7 +20,7 @@ function latency({ time: { steady, first, low, high } }: Estimate): HTMLElement 
   const notes = [
     steady > 0 && `${format(Number((1e9 / steady).toPrecision(3)), "count")} a second`,
     low !== high && `expect ${time(low)} to ${time(high)}`,
-    first !== steady && `the first takes ${time(first)}`,
+    time(first) !== time(steady) && `the first takes ${time(first)}`,
   ];
   return el(
     "div",

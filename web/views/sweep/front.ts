@@ -8,6 +8,7 @@ import { change } from "../shares";
 import type { Chart, Sweep } from "./sweep";
 
 const WIDE_RATIO = 30;
+const FEW_POINTS = 400;
 
 export function goalMetrics(sweep: Sweep): Metric[] {
   return sweep.data.goals.flatMap((goal) => sweep.metric(goal.name) ?? []);
@@ -56,9 +57,13 @@ function spanOf(metric: Metric): Range {
   );
 }
 
-function scaleOf(metric: Metric, wantsLog: boolean): Scene["x"] {
-  const [least, high] = spanOf(metric);
-  const low = Math.min(least, high);
+function scaleOf(sweep: Sweep, metric: Metric, wantsLog: boolean): Scene["x"] {
+  const [least, most] = spanOf(metric);
+  const limits = sweep.data.limits.filter(
+    ({ metric: name, value }) => name === metric.name && value > least / 2 && value < 2 * most,
+  );
+  const ends = [Math.min(least, most), most, ...limits.map((limit) => limit.value)];
+  const [low, high] = [Math.min(...ends), Math.max(...ends)];
   const log = wantsLog && low > 0;
   const [gap, factor] = [(high - low || high || 1) / 20, Math.max((high / low) ** 0.05, 1.05)];
   const range: Range = log ? [low / factor, high * factor] : [Math.max(low - gap, low > 0 ? 0 : -gap), high + gap];
@@ -75,16 +80,30 @@ function frontScene(sweep: Sweep, across: Metric, up: Metric, log: boolean): Sce
   const front = inOrder(pareto.filter(drawn));
   const models = [...new Set(front.map((point) => sweep.modelOf(point)))];
   return {
-    x: scaleOf(across, log),
-    y: scaleOf(up, log),
+    x: scaleOf(sweep, across, log),
+    y: scaleOf(sweep, up, log),
     paint(brush) {
       const { ctx } = brush;
       const at = (point: number): Range => [brush.x(place(point)[0]), brush.y(place(point)[1])];
-      const radius = points.length > 5000 ? 1.2 : points.length > 400 ? 2.2 : 3.2;
+      const radius = points.length > 5000 ? 1.2 : sweep.points.length > FEW_POINTS ? 2.2 : 3.2;
       for (const point of points) {
         ctx.globalAlpha = sweep.feasible(point) ? 0.4 : 0.6;
         ctx.fillStyle = brush.colour(sweep.feasible(point) ? seriesColour(sweep.modelOf(point)) : "grey");
-        dot(brush, ...at(point), radius);
+        const [x, y] = at(point);
+        if (sweep.feasible(point) || radius < 3) dot(brush, x, y, radius);
+        else
+          stroke(
+            brush,
+            [
+              [x - 3, y - 3],
+              [x + 3, y + 3],
+              [x, y],
+              [x + 3, y - 3],
+              [x - 3, y + 3],
+            ],
+            "faint",
+            1.2,
+          );
       }
       ctx.globalAlpha = 1;
       for (const model of models) {
@@ -140,7 +159,8 @@ export function frontChart(sweep: Sweep, pick: (point: number) => void): Chart {
     ...models.map((name, at) => key(seriesColour(at), name, "dot")),
     key(models.length > 0 ? "faint" : "blue", "on the front", "large dot"),
     key(models.length > 0 ? "faint" : "blue", "beaten", "wash dot"),
-    sweep.points.some((point) => sweep.works(point) && !sweep.feasible(point)) && key("grey", "not feasible", "dot"),
+    sweep.points.some((point) => sweep.works(point) && !sweep.feasible(point)) &&
+      key("grey", "not feasible", sweep.points.length > FEW_POINTS ? "dot" : "cross"),
   );
   const choosers = ["Across", "Up"].map(
     (name, at) =>

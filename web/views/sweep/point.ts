@@ -2,10 +2,10 @@
 import type { Metric } from "../data";
 import { type Child, badge, button, choice, el, fill, fold } from "../dom";
 import { reasons } from "../explanation";
-import { capital, format, words } from "../format";
+import { best, capital, format, words } from "../format";
 import { type Share, change, figure, figures, shareList } from "../shares";
 import { goalMetrics, standing } from "./front";
-import type { Axis, Chart, Sweep } from "./sweep";
+import type { Axis, Chart, Cliff, Sweep } from "./sweep";
 
 /** The metrics on the card, unless they are 0. */
 const FIGURES = [
@@ -61,6 +61,17 @@ function costLists(sweep: Sweep, point: number, other: number | undefined): Chil
     shareList("Its latency goes to", shares("time"), "nanoseconds", "blue", 4),
     shareList("Its compiled file holds", shares("file"), "bytes", "green", 2),
   ];
+}
+
+/** A cliff bears the name of the rule that set it off, though another may cost more. */
+function cliffWords(sweep: Sweep, { point, from, finding }: Cliff): string {
+  const moved = new Map<number, number>();
+  for (const { rule, time } of costsOf(sweep, point)) moved.set(rule, time);
+  for (const { rule, time } of costsOf(sweep, from)) moved.set(rule, (moved.get(rule) ?? 0) - time);
+  const rule = best(moved, ([, time]) => Math.abs(time))?.[0];
+  const known = rule !== undefined && costsOf(sweep, from).length > 0 && costsOf(sweep, point).length > 0;
+  const other = known && !finding.heading.startsWith(sweep.data.rules[rule]);
+  return `${finding.heading}.${other ? ` The latency moves most with: ${sweep.data.rules[rule]}.` : ""}`;
 }
 
 function pointFigures(sweep: Sweep, point: number, other: number | undefined): HTMLElement {
@@ -154,7 +165,7 @@ export function pointCard(sweep: Sweep, pick: (point: number) => void): Chart {
           "p",
           { class: "cliff" },
           el("b", {}, `A cliff from ${sweep.describe(cliff.from, point)}: `),
-          `${cliff.finding.heading}.`,
+          cliffWords(sweep, cliff),
         ),
       el("div", { class: "stack tight" }, pointFigures(sweep, point, other), other !== undefined && against),
       ...costLists(sweep, point, other),

@@ -13,9 +13,9 @@ export interface StackPart {
 
 const PARTS = [
   ["cached_parameters", "weights cached", "green"],
-  ["streamed_parameters", "weights streamed", "pink"],
+  ["streamed_parameters", "weights streamed", "purple"],
   ["instructions", "instructions", "amber"],
-  ["spill", "activations spilled", "purple"],
+  ["spill", "activations spilled", "pink"],
 ];
 
 /** Those that any point has. */
