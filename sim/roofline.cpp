@@ -28,6 +28,25 @@ double cycles_run(const Program& program, const Step& step, const Hardware& hard
   return cycles + (busy ? step.array.untimed_cycles : 0);
 }
 
+/// Lowers the roof from `peak` to what the busiest channel, with `wire_cycles`, and the busiest memory can feed.
+void set_roof(double peak, double wire_cycles, const LayerEstimate& layer, const Hardware& hardware,
+              RooflinePoint& point) {
+  const double macs = real(point.macs);
+  point.link_bound = wire_cycles * peak > macs;
+  point.roof_macs_per_cycle = point.link_bound ? macs / wire_cycles : peak;
+  if (const auto [memory, busy] = layer.bound; real(busy) * point.roof_macs_per_cycle > macs) {
+    point.link_bound = false;
+    point.bound = hardware.memories[memory].name;
+    point.roof_macs_per_cycle = macs / real(busy);
+  }
+  point.starved = point.roof_macs_per_cycle < peak && macs > point.roof_macs_per_cycle * real(layer.compute);
+}
+
+bool mostly_waits(const LayerEstimate& layer, const Hardware& hardware) {
+  const Cycles busy = layer.compute + layer.stalls[slot(StallCause::bank_conflict)];
+  return real(layer.latency) > 2 * real(busy) * 1e9 / hardware.clock_hz + 1;  // The latency is rounded to 1 ns.
+}
+
 }  // namespace
 
 std::vector<RooflinePoint> roofline(const Program& program, const Hardware& hardware, const Estimate& estimate) {
@@ -48,19 +67,15 @@ std::vector<RooflinePoint> roofline(const Program& program, const Hardware& hard
     const Step& step = program.steps[id];
     RooflinePoint& point = points[step.layer];
     if (step.multiplies()) point.macs = macs_run(program, step);
-    if (point.macs == 0) continue;
-    const double macs = real(point.macs);
+    const LayerEstimate& layer = estimate.layers[step.layer];
     const auto busiest = std::ranges::max_element(wire_cycles[id]) - wire_cycles[id].begin();
-    const double wire = wire_cycles[id][busiest];
-    point.macs_per_cycle = macs / std::max(1.0, cycles_run(program, step, hardware, estimate));
-    point.link_bound = wire * peak_macs(step, hardware) > macs;
-    if (point.link_bound) point.bound = channels[kOperands[busiest]].name;
-    point.roof_macs_per_cycle = point.link_bound ? macs / wire : peak_macs(step, hardware);
-    if (const auto [memory, busy] = estimate.layers[step.layer].bound; real(busy) * point.roof_macs_per_cycle > macs) {
-      point.link_bound = false;
-      point.bound = hardware.memories[memory].name;
-      point.roof_macs_per_cycle = macs / real(busy);
+    if (point.macs > 0) {
+      point.macs_per_cycle = real(point.macs) / std::max(1.0, cycles_run(program, step, hardware, estimate));
+      set_roof(peak_macs(step, hardware), wire_cycles[id][busiest], layer, hardware, point);
     }
+    if (!point.starved && step.kind != StepKind::host && mostly_waits(layer, hardware))
+      point.starved = point.link_bound = true;
+    if (point.link_bound) point.bound = channels[kOperands[busiest]].name;
   }
   return points;
 }

@@ -12,9 +12,12 @@ struct RooflinePoint {
   std::int64_t macs = 0;  ///< 0 for a layer that multiplies nothing on the accelerator, which has no point.
   Bytes off_chip_bytes = 0;
   double macs_per_cycle = 0;
-  double roof_macs_per_cycle = 0;    ///< The arrays' peak, or what a channel can feed if that is less.
-  bool link_bound = false;           ///< Whether one of the off-chip channels sets the roof.
-  std::string_view bound = "array";  ///< The name of the part that does. It may point into the hardware.
+  double roof_macs_per_cycle = 0;  ///< The arrays' peak, or what a channel can feed if that is less.
+  /// The part that sets the roof, unless the layer waits for transfers longer than it works: the roof knows nothing of
+  /// those around the call, nor of latency. The name may point into the hardware.
+  std::string_view bound = "array";
+  bool link_bound = false;  ///< Whether that part is one of the off-chip channels.
+  bool starved = false;     ///< Whether it holds the array up. A poorly filled array may not even reach its roof.
 
   double macs_per_byte() const { return static_cast<double>(macs) / static_cast<double>(off_chip_bytes); }
 };

@@ -26,13 +26,11 @@ Json costs_data(const LayerTime& time, const Amounts& amounts) {
   return data;
 }
 
-std::string_view bound_name(const LayerTime& time, const LayerEstimate& estimate, const RooflinePoint& point) {
-  if (time.host > time.compute + time.link) return "host";
-  // Transfers that only just outlast the compute leave a short wait, and still set the pace.
-  const bool outlast = point.link_bound && static_cast<double>(point.macs) >
-                                               point.roof_macs_per_cycle * static_cast<double>(estimate.compute);
-  if (outlast || time.link > time.compute) return "transfers";
-  return estimate.stalls[static_cast<std::size_t>(StallCause::bank_conflict)] > estimate.compute ? "memory" : "compute";
+std::string bound_words(const LayerTime& time, const RooflinePoint& point) {
+  if (time.host > 0) return "the host";
+  if (!point.starved) return "compute";
+  if (!point.link_bound) return fmt::format("the memory {}", point.bound);
+  return point.bound == "link" ? "transfers" : fmt::format("transfers over {}", point.bound);
 }
 
 /// For each layer, those that make the tensors which it reads at run time.
@@ -74,7 +72,7 @@ void add_layers(const Evaluation& evaluation, Json& data) {
     if (op.repeats > 1) layer["repeats"] = op.repeats;
     layer["shape"] = op.outputs.empty() ? "" : to_string(evaluation.sized.file_shape(op.outputs[0]));
     layer["place"] = on_host ? "host" : runs[i] ? "chip" : "folded";
-    if (estimate.latency > 0) layer["bound"] = bound_name(times[i], estimate, points[i]);
+    if (estimate.latency > 0) layer["bound"] = bound_words(times[i], points[i]);
     if (on_host || estimate.latency > 0)
       layer["cause"] = label(on_host ? program.placements[i].reason : times[i].costliest);
     layer["reads"] = reads[i];

@@ -29,7 +29,7 @@ std::string stalls_text(const Evaluation& evaluation, bool all_layers) {
     return std::vector{std::move(name), format_count(stalls[0]), format_count(stalls[1]), format_count(stalls[2])};
   };
   Table table("lrrrrrrl");
-  table.add({"layer", "bandwidth", "latency", "banks", "MACs/byte", "MACs/cycle", "roof", "set by"});
+  table.add({"layer", "bandwidth", "latency", "banks", "MACs/byte", "MACs/cycle", "roof", "bound by"});
   for (const LayerId layer : layers) {
     if (evaluation.program.placements[layer].side == Side::host) continue;
     auto row = stall_row(layer_label(evaluation.graph(), layer), estimate.layers[layer].stalls);
@@ -59,9 +59,7 @@ std::string bounds_text(const Evaluation& evaluation) {
   for (std::size_t layer = 0; layer < points.size(); ++layer) {
     const RooflinePoint& point = points[layer];
     if (point.macs == 0) continue;
-    // A roof that lies above what a poorly filled array reaches holds nothing back.
-    const bool starved = real(point.macs) > point.roof_macs_per_cycle * real(estimate.layers[layer].compute);
-    const std::string_view name = starved ? point.bound : RooflinePoint{}.bound;
+    const std::string_view name = point.starved ? point.bound : RooflinePoint{}.bound;
     auto tally = std::ranges::find(tallies, name, &Tally::name);
     if (tally == tallies.end()) tally = tallies.insert(tally, {name});
     ++tally->layers;

@@ -16,6 +16,15 @@ TEST(Utilisation, CountsTheLanesThatOutnumberASmallArray) {
   EXPECT_LE(summary.utilisation, 1);
 }
 
+TEST(Roofline, ALayerThatMostlyWaitsAroundTheCallIsBoundByTheLink) {
+  const Model model = load_model("mobilenet_v2");
+  const Hardware hardware = load_hardware("coral-usb");
+  const Evaluation result = evaluate(model, {.width = 640, .height = 640}, hardware);
+  const std::vector<RooflinePoint> points = roofline(result.program, hardware, result.estimate);
+  EXPECT_EQ(points[0].bound, "link");
+  EXPECT_EQ(points[1].bound, "array");
+}
+
 TEST(Roofline, NoLayerIsAboveItsRoofNorAnyArrayMoreThanFull) {
   const Model model = parse_model("x.yaml", R"(
 input: 1x20x20x6

@@ -47,6 +47,8 @@ test("layers have their bounds, and add up to the total", async () => {
     latency.steady,
   );
   assert.match(rows[0][2], /^transfers\s+largest cost: input/);
+  assert.equal(layers[0].roofline.bound, "link");
+  assert.deepEqual([rows[1][2], layers[1].roofline.bound], ["compute", "array"]);
 });
 
 test("the memory map opens on the tensors at the peak", async () => {

@@ -251,3 +251,13 @@ test("one point, a shard, stored rows and no working point each make a page", as
     await painted(page);
   }
 });
+
+test("with call rates there is one front, of whole designs", async () => {
+  const line = `sweep small_cnn text_reader --rates 300,100 ${ARRAY} --pareto load,area`;
+  const page = await report(line);
+  assert.doesNotMatch(await text(page, ".front .plot-foot"), /text_reader/);
+  const { load, area_mm2: area } = json(line).designs.find((design) => design.feasible && !design.on_front);
+  if (await page.$(".front input:checked")) await press(page, ".front label", "Log scales");
+  await page.mouse.click(...(await chart(page, "front").at(load, area)));
+  assert.match(await text(page, ".point .standing"), /beats it, with load .* and area/);
+});

@@ -81,8 +81,8 @@ export interface Layer extends Costs {
   repeats?: number;
   /** A folded layer has no step. */
   place: "chip" | "host" | "folded";
-  /** What holds it back; absent if it takes no time. */
-  bound?: "compute" | "transfers" | "memory" | "host";
+  /** What holds it back, such as "transfers"; absent if it takes no time. */
+  bound?: string;
   /** The rule that keeps it on the host, or else the one that costs it the most time. */
   cause?: string;
   /** The layers whose results it reads. */

@@ -29,7 +29,7 @@ const FORMATS: Record<Unit, (value: number) => string> = {
   picojoules: scaled(1, 1000, ["pJ", "nJ", "µJ", "mJ", "J"]),
   square_millimetres: (value) => `${rounded(value)} mm²`,
   watts: scaled(1e-9, 1000, ["nW", "µW", "mW", "W"]),
-  share: (value) => `${(100 * value).toFixed(Math.abs(value) < 0.0995 && value !== 0 ? 1 : 0)}%`,
+  share: (value) => `${Number((100 * value).toFixed(Math.abs(value) < 0.0995 ? 1 : 0))}%`,
 };
 
 export function format(value: number | null | undefined, unit: Unit): string {

@@ -6,7 +6,7 @@ import { Plot } from "../plot/plot";
 import { type Scene, fromZero } from "../plot/scene";
 import { figure, figures, shareList } from "../shares";
 import { Diagram, drawnLayers, stageWords, stagesOf } from "./diagram";
-import { BOUNDS, TIME_PARTS, layerTitle, opWords, timeBar, timeKeys, timeOf } from "./time";
+import { TIME_PARTS, layerTitle, opWords, timeBar, timeKeys, timeOf } from "./time";
 
 /** Its items are places in `ids`. */
 function profileScene(estimate: Estimate, ids: number[]): Scene {
@@ -51,7 +51,7 @@ function layerDetails(estimate: Estimate, id: number): Child[] {
   const why =
     layer.place === "host"
       ? `What keeps it on the host: ${layer.cause}.`
-      : layer.bound && `It is bound by ${BOUNDS[layer.bound]}. Its largest cost is ${layer.cause}.`;
+      : layer.bound && `It is bound by ${layer.bound}. Its largest cost is ${layer.cause}.`;
   const amounts = {
     Cached: layer.cached,
     Streamed: layer.streamed,

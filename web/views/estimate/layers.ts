@@ -1,7 +1,7 @@
 import type { Costs, Estimate, Layer } from "../data";
 import { type View, card, el } from "../dom";
 import { type Column, table } from "../table";
-import { BOUNDS, opWords, timeBar, timeKeys, timeOf } from "./time";
+import { opWords, timeBar, timeKeys, timeOf } from "./time";
 
 /** The row without a layer holds what belongs to none, such as the cost of each call. */
 interface Row {
@@ -21,7 +21,7 @@ function name({ id, layer }: Row): HTMLElement {
 }
 
 function bound({ layer }: Row): HTMLElement {
-  const words = layer?.bound ? BOUNDS[layer.bound] : layer?.place === "folded" ? "folded away" : "–";
+  const words = layer?.bound ?? (layer?.place === "folded" ? "folded away" : "–");
   return el(
     "span",
     {},

@@ -19,5 +19,3 @@ export const layerTitle = (layers: Layer[], id: number): string => `${layers[id]
 
 /** "CONV_2D", or "32 × CONV_2D" for one in each of a stack of blocks. */
 export const opWords = ({ op, repeats }: Layer): string => (repeats ? `${repeats} × ${op}` : op);
-
-export const BOUNDS = { compute: "compute", transfers: "transfers", memory: "on-chip memory", host: "the host" };

@@ -15,6 +15,7 @@ const RAMP = [
   [58, 36, 110],
 ];
 const OUTLINE = [226, 48, 60];
+const HATCH = [120, 130, 145];
 const SPECK = [232, 130, 12];
 /** Past this ratio of the most to the least, the colours follow the logarithm. */
 const WIDE_RATIO = 30;
@@ -85,7 +86,7 @@ function mapScene(sweep: Sweep, rows: Axis, columns: Axis, metric: Metric): [Sce
           const beside = (dx: number, dy: number) =>
             sweep.feasible((starts[y + dy] ?? starts[y]) + (across[x + dx] ?? across[x]));
           if (outlined && (beside(-edge, 0) || beside(edge, 0) || beside(0, -edge) || beside(0, edge))) shade = OUTLINE;
-          else alpha = (x + y) % (7 * ratio) < 1.5 * ratio ? 170 : 70;
+          else [shade, alpha] = (x + y) % (8 * ratio) < 1.5 * ratio ? [HATCH, 130] : [shade, 90];
         }
         const speck = x % (3 * edge) < edge && y % (3 * edge) < edge;
         if (speck && sweep.state(point) === "at_risk") [shade, alpha] = [SPECK, 255];
