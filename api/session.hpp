@@ -46,6 +46,9 @@ class Session {
   std::ostream& out() { return files_.report(); }
   std::ostream& log() { return log_; }
 
+  /// Set by the explorer. `explain`, which writes no page, then reports the data that its view is drawn from.
+  bool wants_page_data = false;
+
   // For a long command. Each may be empty, and may be called on any thread.
   std::function<bool()> cancelled;
   std::function<void(std::int64_t done, std::int64_t total)> progress;

@@ -1,6 +1,7 @@
 #include "cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "cli/command.hpp"
 #include "support/error.hpp"
@@ -53,8 +54,10 @@ Status parse_and_run(const std::vector<std::string>& arguments, const Console& c
   bool json = false;
   for (const Command& command : commands) {
     CLI::App* const sub = app.add_subcommand(command.name, command.summary)->footer("Example:\n  " + command.example);
-    for (const Option& option : command.options) bind(*sub, option, json);
     names.push_back(command.name);
+    // Binding the flags of every command would take longer than an estimate does.
+    if (std::ranges::count(arguments, command.name) == 0) continue;
+    for (const Option& option : command.options) bind(*sub, option, json);
   }
   app.footer("`ledge COMMAND --help` gives its flags and an example.");
 

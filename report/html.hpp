@@ -8,4 +8,7 @@ namespace ledge {
 std::string estimate_html(const Evaluation& evaluation);
 std::string comparison_html(const Comparison& comparison);
 
+/// The data alone, for the explorer.
+std::string explanation_page_data(const Explanation& explanation);
+
 }  // namespace ledge

@@ -84,6 +84,8 @@ Json explanation_data(const Explanation& explanation) {
   return data;
 }
 
+std::string explanation_page_data(const Explanation& explanation) { return page_text(explanation_data(explanation)); }
+
 std::string comparison_html(const Comparison& comparison) {
   Json data;
   data["kind"] = "comparison";

@@ -49,6 +49,7 @@ int answer(const Json& question, LedgeProgress progress, Console& console) {
   }
   console.cancelled = [] { return false; };  // The page stops a command by ending its worker.
   console.prepare = [&](Session& session) {
+    session.wants_page_data = question.value("pageData", false);
     session.progress = [progress](std::int64_t done, std::int64_t total) {
       progress(static_cast<double>(done), static_cast<double>(total));
     };
