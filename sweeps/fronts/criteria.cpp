@@ -142,7 +142,8 @@ Quantity::Quantity(std::string_view name, const Space& space, std::span<const Me
 double Quantity::of(const Row& row) const {
   if (metric_ != nullptr) return metric_->of(row.summary);
   if (read_ != nullptr) return read_(row);
-  if (at_rate_ != nullptr) return at_rate_(row.summary, std::reduce(space_->rates().begin(), space_->rates().end()));
+  if (at_rate_ != nullptr)
+    return at_rate_(row.summary, std::accumulate(space_->rates().begin(), space_->rates().end(), 0.0));
   const std::int64_t index = space_->index_on(axis_, row.point);
   return setting_values_.empty() ? static_cast<double>(space_->axes()[axis_].extent(index)) : setting_values_[index];
 }
