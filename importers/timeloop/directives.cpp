@@ -56,7 +56,7 @@ class Collector {
 
   void add(const YamlNode& node) {
     const bool of_whole_chip = !is_mapping && node.find("target") == nullptr;
-    if (of_whole_chip) return notes_.add(node, "the {} constraint is left out", node.at("type").text());
+    if (of_whole_chip) return notes_.add(node, "a constraint without a 'target' is left out");
     add(node, node.at("target").text(), node.at("type").text());
   }
 

@@ -75,12 +75,14 @@ class Planner {
   Planner(Architecture architecture, Uses uses, const Problem& problem, Notes& notes)
       : levels_(std::move(architecture.levels)),
         uses_(std::move(uses.levels)),
+        mapped_(uses.mapped),
         macs_(architecture.macs),
         problem_(problem),
         notes_(notes) {}
 
   Layout plan() {
     check_fanouts();
+    narrow_small_memories();
     add_registers();
     const Plan chosen = choose();
     Layout layout{.rows = macs_.count / chosen.columns, .columns = chosen.columns, .off_chip = levels_.front()};
@@ -132,6 +134,22 @@ class Planner {
   }
 
   bool is_needed(std::size_t level) const { return any(uses_[level].holds) || !uses_[level].temporal.empty(); }
+
+  /// Timeloop's search chooses what passes a level by. ledge's does not, so a level needs a word for each operand.
+  void narrow_small_memories() {
+    for (std::size_t i = 1; i < levels_.size(); ++i) {
+      LevelUse& use = uses_[i];
+      const std::int64_t words = std::max<std::int64_t>(levels_[i].words.value_or(kOperands.size()), 1);
+      for (const Operand operand : {Operand::inputs, Operand::outputs, Operand::weights}) {
+        const std::size_t dropped = slot(operand);
+        if (std::ranges::count(use.holds, true) <= words || !use.holds[dropped] || (mapped_ && use.keeps[dropped]))
+          continue;
+        use.holds[dropped] = use.keeps[dropped] = false;
+        notes_.add(*levels_[i].node, "'{}' has too few words for every operand, so {} pass it by", levels_[i].name,
+                   kOperandNames[dropped]);
+      }
+    }
+  }
 
   /// Every operand needs a memory on ledge's chip.
   void add_registers() {
@@ -281,6 +299,7 @@ class Planner {
 
   std::vector<Storage> levels_;
   std::vector<LevelUse> uses_;
+  bool mapped_;
   Mesh macs_;
   const Problem& problem_;
   Notes& notes_;

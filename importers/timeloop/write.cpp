@@ -78,7 +78,8 @@ std::string memory_yaml(const Layout& layout, std::size_t index, const ByOperand
   } else if (storage.read_rate + storage.write_rate > 0) {
     notes.add(*storage.node, "the bandwidth of '{}' is left out: it limits only one of reads and writes", storage.name);
   }
-  return text + fmt::format("    buffers: {}\n    sliding_window: true\n", storage.double_buffered ? 2 : 1);
+  text += fmt::format("    buffers: {}\n", storage.double_buffered ? 2 : 1);
+  return text + (level.holds[slot(Operand::inputs)] ? "    sliding_window: true\n" : "");
 }
 
 std::string link_yaml(const Layout& layout, std::int64_t word_bits, Notes& notes) {
