@@ -20,10 +20,10 @@ mv source moved
 for ledge in /usr/bin/ledge wheel/bin/ledge git/bin/ledge; do
   rm -f report.html
   $ledge sweep text_reader --width 700:900 --html report.html | grep relayout
-  grep -q uPlot report.html
+  grep -q uplot report.html
 done
 for name in wheel git; do
   $name/bin/python -c 'import ledge; assert ledge.sweep("text_reader", width=range(700, 900), html="page.html")["cliffs"]'
-  grep -q uPlot page.html && rm page.html
+  grep -q uplot page.html && rm page.html
 done
 echo "All three installs work."

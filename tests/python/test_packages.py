@@ -21,4 +21,4 @@ def test_deb_holds_all_that_a_report_needs(build, tmp_path):
     assert "libyaml-cpp" in run("dpkg-deb", "--field", package, "Depends")
     run("dpkg-deb", "--extract", package, tmp_path / "root")
     run(tmp_path / "root/usr/bin/ledge", "sweep", "text_reader", "--width", "790:810", "--html", "a.html", cwd=tmp_path)
-    assert "uPlot" in (tmp_path / "a.html").read_text()
+    assert "uplot" in (tmp_path / "a.html").read_text()
