@@ -1,5 +1,6 @@
 #include "analysis/request.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "analysis/request_sizes.hpp"
@@ -47,8 +48,30 @@ std::int64_t parse_extent(std::string_view flag, std::string_view text) {
                    text.find(':') == std::string_view::npos ? "" : "; `ledge sweep` takes a range");
 }
 
+std::int64_t parse_dim(std::string_view flag, std::string_view text) {
+  return to_integer(text) == 0 ? 0 : parse_extent(flag, text);
+}
+
+DataType parse_tensor_type(std::string_view flag, std::string_view name) {
+  constexpr std::array kTypes{DataType::int4,    DataType::int8,     DataType::int16,  DataType::float8,
+                              DataType::float16, DataType::bfloat16, DataType::float32};
+  std::array<std::string_view, kTypes.size()> names;
+  std::ranges::transform(kTypes, names.begin(), [](DataType type) { return to_string(type); });
+  const std::optional<std::size_t> index = find_name(name, names);
+  if (!index) throw InputError("{} {}: give one of {}", flag, name, join(names));
+  return kTypes[*index];
+}
+
 std::vector<std::string> flag_warnings(const Hardware& hardware, const RunOptions& options) {
-  return flag_warnings(hardware, options.compile.objective != Objective::latency, options.compile.multiple_subgraphs);
+  std::vector<std::string> warnings =
+      flag_warnings(hardware, options.compile.objective != Objective::latency, options.compile.multiple_subgraphs);
+  const TensorTypes& types = options.compile.types;
+  if (hardware.mapping != MappingPolicy::search && (types.weights || types.activations || types.kv_cache)) {
+    warnings.push_back(
+        fmt::format("{}: --weights, --activations and --kv-cache have no effect (only `mapping: search` follows them)",
+                    hardware.name));
+  }
+  return warnings;
 }
 
 Engine parse_engine(std::string_view name) {
@@ -86,6 +109,9 @@ RunOptions Request::run_options() const {
   options.compile.objective = parse_objective(objective);
   options.compile.multiple_subgraphs = multiple_subgraphs;
   options.compile.assume_quantized = assume_quantized;
+  if (!weights.empty()) options.compile.types.weights = parse_tensor_type("--weights", weights);
+  if (!activations.empty()) options.compile.types.activations = parse_tensor_type("--activations", activations);
+  if (!kv_cache.empty()) options.compile.types.kv_cache = parse_tensor_type("--kv-cache", kv_cache);
   for (const std::string& names : cut) add_names(names, options.compile.cut);
   return options;
 }
@@ -125,7 +151,7 @@ SizeRequest Request::single_size() const {
   for (const std::string& dim : dims) {
     const std::vector<std::string_view> parts = split(dim, "=");
     if (parts.size() != 2) throw InputError("--dim {}: write NAME=EXTENT, as in sequence=128", dim);
-    size.dims.push_back({std::string(parts[0]), parse_extent("--dim", parts[1])});
+    size.dims.push_back({std::string(parts[0]), parse_dim("--dim", parts[1])});
   }
   return size;
 }

@@ -40,4 +40,17 @@ Options Options::cut(const std::vector<std::string>& tensors) const {
   return changed(*this, [&](RunOptions& run) { run.compile.cut = tensors; });
 }
 
+Options Options::weights(const std::string& type) const {
+  return changed(*this, [&](RunOptions& run) { run.compile.types.weights = parse_tensor_type("--weights", type); });
+}
+
+Options Options::activations(const std::string& type) const {
+  return changed(*this,
+                 [&](RunOptions& run) { run.compile.types.activations = parse_tensor_type("--activations", type); });
+}
+
+Options Options::kv_cache(const std::string& type) const {
+  return changed(*this, [&](RunOptions& run) { run.compile.types.kv_cache = parse_tensor_type("--kv-cache", type); });
+}
+
 }  // namespace ledge::v1

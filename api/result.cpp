@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <iterator>
 
+#include "analysis/generation.hpp"
 #include "analysis/names.hpp"
 #include "analysis/profile.hpp"
 #include "api/handles.hpp"
 #include "report/estimate.hpp"
+#include "report/words/language.hpp"
 #include "report/words/rules.hpp"
 
 namespace ledge::v1 {
@@ -34,7 +36,8 @@ SizeRequest size_request(const Size& size) {
   SizeRequest request{.width = checked_extent("--width", size.width),
                       .height = checked_extent("--height", size.height),
                       .batch = checked_extent("--batch", size.batch)};
-  for (const auto& [name, extent] : size.dims) request.dims.push_back({name, *checked_extent("--dim", extent)});
+  for (const auto& [name, extent] : size.dims)
+    request.dims.push_back({name, extent == 0 ? 0 : *checked_extent("--dim", extent)});
   for (const auto& [name, extents] : size.inputs) {
     request.inputs.push_back(fmt::format("{}{}{}", name, name.empty() ? "" : "=", fmt::join(extents, "x")));
   }
@@ -137,6 +140,7 @@ std::vector<std::string> Result::assumptions() const {
   all.reserve(sized.assumptions.size() + rules.size());
   for (const ShapeAssumption& shape : sized.assumptions) all.push_back(describe(shape, sized));
   for (const NotableRule& rule : rules) all.push_back(describe(rule.largest, sized));
+  for (const OtherWidth& width : other_widths(evaluation)) all.push_back(describe(width));
   return all;
 }
 
@@ -149,7 +153,12 @@ std::vector<std::string> Result::warnings() const {
 }
 
 std::string Result::json() const {
-  return publicly([&] { return estimate_json(*data_->evaluation); });
+  return publicly([&] {
+    if (!dimension_of(data_->evaluation->sized, "context")) return estimate_json(*data_->evaluation);
+    Evaluation both_phases = *data_->evaluation;
+    add_generation(Handles::data(data_->model).model, Handles::data(data_->options).options, both_phases);
+    return estimate_json(both_phases);
+  });
 }
 
 }  // namespace ledge::v1

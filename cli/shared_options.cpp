@@ -23,17 +23,20 @@ Options hardware_options(Request& request, int values_a_flag) {
 
 Options request_options(Request& request, int values_a_flag) {
   Options options{
-      {"MODEL", &request.models, "", "A .tflite, .onnx, .yaml or SCALE-Sim .csv file, or an example from `ledge list`"},
+      {"MODEL", &request.models, "", "A .tflite, .onnx, .yaml, config.json or SCALE-Sim .csv file, or an example"},
       {"--input", &request.inputs, "[NAME=]1x224x224x3", "An input's shape, in the file's own layout", values_a_flag},
       {"--width", &request.widths, "W", "Width of the image, or length of a 1-D signal", values_a_flag},
       {"--height", &request.heights, "H", "Height of the image", values_a_flag},
       {"--size", &request.sizes, "S|WxH", "Both width and height", values_a_flag},
       {"--batch", &request.batches, "N", "Batch size", values_a_flag},
-      {"--dim", &request.dims, "NAME=N", "A symbolic dimension of an ONNX model", values_a_flag},
+      {"--dim", &request.dims, "NAME=N", "A named dimension, such as a decoder's tokens and context", values_a_flag},
       {"--assume", &request.reading.readings, "LAYER=READING", "Overrule how a layer was assumed to follow the size"},
       {"--signature", &request.reading.signature, "NAME", "The entry point of a TFLite file that has several"},
       {"--trips", &request.trips, "N", "How often to run each loop that the data ends"},
       {"--assume-quantized", &request.assume_quantized, "", "Price a float model as if it were int8"},
+      {"--weights", &request.weights, "TYPE", "Price weights as int4, int8, int16, float8, float16 or bfloat16"},
+      {"--activations", &request.activations, "TYPE", "The same for activations"},
+      {"--kv-cache", &request.kv_cache, "TYPE", "The same for the cache of keys and values"},
       {"-a,--multiple-subgraphs", &request.multiple_subgraphs, "", "Map every region that can be, as the vendor's -a"},
       {"--cut", &request.cut, "TENSOR,...", "End the accelerator's part at these tensors, as the vendor's -i"},
       {"--engine", &request.engine, "analytic|systemc", "What times the program (default: analytic)"},

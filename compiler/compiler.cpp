@@ -12,6 +12,7 @@
 #include "compiler/passes/partition.hpp"
 #include "compiler/passes/simplify.hpp"
 #include "compiler/passes/sparsity.hpp"
+#include "compiler/passes/widths.hpp"
 #include "compiler/scalesim/fixed_folds.hpp"
 #include "compiler/search/tiling_search.hpp"
 #include "program/verify/verify.hpp"
@@ -28,6 +29,16 @@ void require_sound(const Job& job, const Program& program) {
         "the program for {} on {} has the fault '{}' at layer {}: needed {}, available {}", job.graph().name,
         job.hardware.name, to_string(violation.fault), violation.layer, violation.needed, violation.available));
   }
+}
+
+/// The passes book one run of each step.
+void book_repeats(const Job& job, Program& program) {
+  if (std::ranges::none_of(program.steps, [](const Step& step) { return step.repeats > 1; })) return;
+  const Ledger once = program.ledger;
+  program.ledger.clear();
+  for (const auto& [layer, rule, account, amount] : once.charges())
+    program.ledger.book(layer, rule, account,
+                        layer == kWholeModel ? amount : checked_mul(amount, job.op(layer).repeats));
 }
 
 }  // namespace
@@ -58,8 +69,11 @@ void Compiler::compile(const SizedGraph& sized, const Hardware& hardware, const 
   program.clear();
   simplify(job, program);
   passes_->lowering.run(job, passes_->partitioner.run(job, program), program);
+  if (!hardware.has_vendor_compiler()) assign_widths(job, program);
   assign_sparsity(job, program);
+  if (hardware.mapping == MappingPolicy::search) count_constants(job, program);
   passes_->policy_for(hardware).schedule(job, program);
+  book_repeats(job, program);
 
   // The tests set this. A user's mapping may be wrong, and its faults are reported instead.
   static const bool verifies = std::getenv("LEDGE_VERIFY") != nullptr;

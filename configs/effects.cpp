@@ -102,8 +102,10 @@ Effect of_core_sums(const KeyScope& scope) {
 }
 
 Effect of_operand_bits(const KeyScope& scope) {
-  return partial_if(is(scope, MappingPolicy::spatial_split),
-                    "`mapping: spatial_split` counts the width in energy, but lays out memory for 8 bits");
+  const OperandBits& bits = scope.hardware.bits;
+  return partial_if(
+      is(scope, MappingPolicy::spatial_split) && (bits.inputs != 8 || bits.weights != 8 || bits.outputs != 8),
+      "`mapping: spatial_split` counts the width in energy, but lays out memory for 8 bits");
 }
 
 Effect of_burst(const KeyScope& scope) {

@@ -22,6 +22,19 @@ Field loops_field(std::string_view key, ByLoop<bool>& loops, std::string_view me
       key, [&loops](std::size_t loop) -> bool& { return loops[loop]; }, kLoopNames, meaning, condition);
 }
 
+/// A count that may be left to the model.
+Field width_field(std::string_view key, std::int64_t& bits, bool& given, std::string_view meaning) {
+  static constexpr std::array<std::string_view, 1> kOpen{"auto"};
+  Field field = count_field(key, bits, 1, 64, meaning, of_operand_bits);
+  field.choices = kOpen;
+  field.set = [&given, set = field.set](std::string_view text) {
+    given = !same_name(text, kOpen[0]);
+    set(given ? text : "8");
+  };
+  field.get = [&given, get = field.get] { return given ? get() : std::string(kOpen[0]); };
+  return field;
+}
+
 std::vector<Field> chip_fields(Hardware& h) {
   return {
       text_field("description", h.description, "One line on what this hardware is.", always),
@@ -69,9 +82,12 @@ std::vector<Field> chip_fields(Hardware& h) {
                  of_diagonal_multicast),
       count_field("array.vector_lanes", h.array.vector_lanes, 1, kMostLanes,
                   "Elements a core handles each cycle in pooling and elementwise layers.", always),
-      count_field("bits.inputs", h.bits.inputs, 1, 64, "Width of an input.", of_operand_bits),
-      count_field("bits.weights", h.bits.weights, 1, 64, "Width of a weight.", of_operand_bits),
-      count_field("bits.outputs", h.bits.outputs, 1, 64, "Width of a finished output.", of_operand_bits),
+      width_field("bits.inputs", h.bits.inputs, h.bits.given[0],
+                  "Width of an input; auto is the model's, under a search."),
+      width_field("bits.weights", h.bits.weights, h.bits.given[1],
+                  "Width of a weight; auto is the model's, under a search."),
+      width_field("bits.outputs", h.bits.outputs, h.bits.given[2],
+                  "Width of a finished output; auto is the model's, under a search."),
       count_field("bits.accumulators", h.bits.accumulators, 1, 64, "Width of a partial sum.", under_search),
   };
 }

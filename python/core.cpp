@@ -114,6 +114,14 @@ v1::Options options_of(const std::string& engine, const std::string& objective, 
       .cut(cut);
 }
 
+/// An empty name leaves that type to the model.
+v1::Options with_types(v1::Options options, const std::string& weights, const std::string& activations,
+                       const std::string& kv_cache) {
+  if (!weights.empty()) options = options.weights(weights);
+  if (!activations.empty()) options = options.activations(activations);
+  return kv_cache.empty() ? options : options.kv_cache(kv_cache);
+}
+
 v1::Result evaluate_at(const v1::Model& model, const v1::Hardware& hardware, const v1::Size& size,
                        const v1::Options& options) {
   if (v1::Handles::data(options).options.engine == Engine::systemc) {
@@ -178,7 +186,7 @@ void define_inputs(py::module_& module) {
   using Released = py::call_guard<py::gil_scoped_release>;
   using Extent = std::optional<std::int64_t>;
   py::class_<v1::Reading>(module, "Reading").def(py::init(&reading_of));
-  py::class_<v1::Options>(module, "Options").def(py::init(&options_of));
+  py::class_<v1::Options>(module, "Options").def(py::init(&options_of)).def("types", &with_types);
   py::class_<v1::Size>(module, "Size")
       .def(py::init<Extent, Extent, Extent, decltype(v1::Size::dims), decltype(v1::Size::inputs)>());
   py::class_<v1::Model>(module, "Model")

@@ -18,14 +18,14 @@ double peak_macs(const Step& step, const Hardware& hardware) {
 std::int64_t macs_run(const Program& program, const Step& step) {
   double run = 0;
   for (const Band& band : program.bands_of(step)) run += real(band.count) * real(band.nest.macs());
-  return run < real(step.nest.macs()) ? checked_round(run) : step.nest.macs();
+  return checked_mul(run < real(step.nest.macs()) ? checked_round(run) : step.nest.macs(), step.repeats);
 }
 
 /// The cycles in which those ran. Only an array that is busy in every cycle needs the ones that go uncounted.
 double cycles_run(const Program& program, const Step& step, const Hardware& hardware, const Estimate& estimate) {
   const double cycles = real(estimate.layers[step.layer].cycles());
   const bool busy = step.array.untimed_cycles > 0 && cycles * peak_macs(step, hardware) < real(macs_run(program, step));
-  return cycles + (busy ? step.array.untimed_cycles : 0);
+  return cycles + (busy ? real(step.array.untimed_cycles) * step.repeats : 0);
 }
 
 /// Lowers the roof from `peak` to what the busiest channel, with `wire_cycles`, and the busiest memory can feed.
@@ -56,12 +56,12 @@ std::vector<RooflinePoint> roofline(const Program& program, const Hardware& hard
   for (const Transfer& transfer : program.transfers) {
     const Step& step = program.steps[transfer.step];
     if (!step.multiplies() || !transfer.crosses_link() || is_around_call(transfer.timing)) continue;
-    points[step.layer].off_chip_bytes += transfer.bytes;
+    points[step.layer].off_chip_bytes += checked_mul(transfer.bytes, step.repeats);
     const Channel& channel = channel_of(transfer, step, channels);
     const double rate = channel.bytes_per_second(transfer.is_store());
     // What moves outside the layer's cycles cannot bound them.
     if (rate == 0 || transfer.timing == Timing::untimed) continue;
-    wire_cycles[transfer.step][channel.id] += real(transfer.bytes) * hardware.clock_hz / rate;
+    wire_cycles[transfer.step][channel.id] += real(transfer.bytes) * step.repeats * hardware.clock_hz / rate;
   }
   for (StepId id = 0; id < std::ssize(program.steps); ++id) {
     const Step& step = program.steps[id];

@@ -79,6 +79,7 @@ FileKind kind_of_file(const std::filesystem::path& path) {
   const TextFile file(path.string(), head);
   if (is_one_of(extension, {".csv", ".tsv"})) return kind_of_table(file);
   const bool named_yaml = is_one_of(extension, {".yaml", ".yml"});
+  if (starts({"{"}) && head.find("\"model_type\":") != std::string::npos) return FileKind::model;
   // A JSON result is YAML too, and has keys such as `layers`.
   return starts({"{"}) && !named_yaml ? FileKind::other : kind_of_yaml(file, named_yaml);
 }

@@ -32,7 +32,7 @@ endforeach()
 target_link_libraries(models_tests PRIVATE onnx_proto protobuf::libprotobuf)
 target_link_libraries(sim_tests PRIVATE PkgConfig::SystemC)
 
-foreach(suite shapes onnx files onnx_operators scalesim coral verdicts latency gemmini tpu timeloop)
+foreach(suite shapes onnx files onnx_operators transformers scalesim coral verdicts latency gemmini tpu timeloop)
   add_test(NAME score.${suite} COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/scores.py $<TARGET_FILE:ledge> ${suite})
   set_tests_properties(score.${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()

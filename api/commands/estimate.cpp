@@ -1,5 +1,6 @@
 #include "report/estimate.hpp"
 
+#include "analysis/generation.hpp"
 #include "api/commands.hpp"
 #include "api/commands/engine_outputs.hpp"
 #include "api/commands/gatekeeper.hpp"
@@ -54,6 +55,7 @@ Outcome estimate_one(const EstimateTask& task, const Hardware& hardware, const G
     if (!check.valid()) return {Status::check_failed, {std::string(trim(mapping_check_text(check), "\n"))}};
     evaluation = std::move(check.given);
   }
+  add_generation(model, request.run_options(), evaluation);
 
   engine_outputs.write(evaluation, session.loader());
   if (mapping) mapping.write(mapping_yaml(evaluation));

@@ -42,7 +42,7 @@ void keep(const SplitJob& job, StepId id, ParameterCache& cache) {
   Program& program = job.program;
   const Transfer& load =
       program.transfers.emplace_back(weight_load(job, id, Timing::first_inference, program.steps[id].parameter_rule));
-  const Bytes bytes = job.layouts[id].cache_bytes;
+  const Bytes bytes = checked_mul(job.layouts[id].cache_bytes, program.steps[id].repeats);
   program.buffers.push_back({.contents = Contents::parameters,
                              .operand = Operand::weights,
                              .memory = load.destination,
@@ -75,9 +75,10 @@ void cache_parameters(const SplitJob& job) {
       program.ledger.book(step.layer, step.parameter_rule, Account::cached_parameters, step.parameter_bytes);
       const bool too_wide = layout.cache_core_bytes > core_room;
       const Rule rule = too_wide ? Rule::cache_core_capacity : Rule::cache_capacity;
-      step.cached = !too_wide && layout.cache_bytes <= cache.remaining_bytes;
+      const Bytes bytes = checked_mul(layout.cache_bytes, step.repeats);
+      step.cached = !too_wide && bytes <= cache.remaining_bytes;
       program.decisions.push_back({step.layer, rule, step.cached ? Choice::cached : Choice::streamed, false, kNoTensor,
-                                   too_wide ? layout.cache_core_bytes : layout.cache_bytes,
+                                   too_wide ? layout.cache_core_bytes : bytes,
                                    too_wide ? core_room : cache.remaining_bytes});
       if (step.cached) {
         keep(job, id, cache);

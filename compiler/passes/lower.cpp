@@ -21,6 +21,13 @@ Bytes activation_bytes(const Job& job, TensorId tensor) {
   return job.options.assume_quantized && is_float(type) ? elements : checked_mul(elements, element_bytes(type));
 }
 
+/// One token's experts are as many as the model says. How several tokens share theirs depends on the data.
+void record_routing(const Job& job, LayerId layer, Program& program) {
+  const Shape& scores = job.shape(job.op(layer).inputs[1]);
+  program.decisions.push_back({layer, Rule::expert_routing, Choice::whole, scores[0] * scores[1] > 1, kNoTensor,
+                               job.shape(job.op(layer).outputs[0])[0], scores[2]});
+}
+
 }  // namespace
 
 ActivationId Lowering::activation_for(const Job& job, TensorId tensor, Program& program) {
@@ -30,6 +37,7 @@ ActivationId Lowering::activation_for(const Job& job, TensorId tensor, Program& 
     activation.tensor = tensor;
     activation.shape = job.shape(tensor);
     activation.bytes = activation_bytes(job, tensor);
+    activation.state = job.graph().tensors[tensor].cache;
   }
   return activation_of_[tensor];
 }
@@ -54,10 +62,17 @@ void Lowering::run(const Job& job, std::span<const Turn> turns, Program& program
       step.parameter_bytes = packed_bytes(step.nest.weights(), job.hardware.bits.weights);
     }
 
+    step.repeats = op.repeats;
+    if (op.attributes.causal)
+      step.mask = {job.shape(op.outputs[0]).inner(1) / op.attributes.heads, op.attributes.window};
+    if (op.kind == OpKind::expert_dispatch && op.rule != nullptr) record_routing(job, turn.layer, program);
+
+    const bool appends = op.kind == OpKind::cache_append && job.graph().tensors[op.inputs[0]].cache;
     const auto add_operands = [&](const std::vector<TensorId>& tensors) {
       Range range{static_cast<std::int32_t>(program.operands.size()), 0};
       for (const TensorId tensor : tensors) {
-        if (!job.computed(tensor)) continue;
+        // The tokens that a cache holds already lie where its new rows join them.
+        if (!job.computed(tensor) || (appends && tensor == op.inputs[0])) continue;
         program.operands.push_back(activation_for(job, tensor, program));
         program.activations[program.operands.back()].last_use = id;
         ++range.count;

@@ -36,7 +36,9 @@ Nest by_phases(const Nest& transposed) {
 
 Nest tiled_nest(const Program& program, const Step& step) {
   if (has_own_nest(step)) return step.nest.transposed ? by_phases(step.nest) : step.nest;
-  const Shape& shape = program.activations[program.outputs_of(step)[0]].shape;
+  // Only the new rows of a cache are written.
+  const Activation& output = program.activations[program.outputs_of(step)[0]];
+  const Shape& shape = output.state ? program.activations[program.inputs_of(step)[0]].shape : output.shape;
   Nest nest{.groups = shape.inner(0)};
   if (shape.rank() == 4) {
     nest.batch = shape[0];

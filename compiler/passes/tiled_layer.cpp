@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "compiler/passes/sparsity.hpp"
 #include "compiler/passes/step_loops.hpp"
+#include "compiler/passes/widths.hpp"
 
 namespace ledge {
 namespace {
@@ -15,6 +17,10 @@ bool off_chip(const Activation& activation) {
 bool reads_in_place(const Hardware& hardware, Operand operand) {
   const Memory& memory = hardware.outer_memory_for(Operand::inputs);
   return memory.holds(operand) && (memory.shared || hardware.grid.cores() == 1);
+}
+
+void set_bits(Operand operand, std::int64_t bits, TiledLayer& layer) {
+  layer.uses[slot(operand)].bits = layer.uses[slot(operand)].stored_bits = bits;
 }
 
 /// `source` is null for a constant.
@@ -34,6 +40,8 @@ void add_product_sources(const Program& program, const Step& step, const Hardwar
     weights = inputs.size() > 1 ? &program.activations[inputs[1]] : nullptr;
     if (inputs.size() == 1 || traits_of(step.op).data_operand > 0) std::swap(data, weights);
   }
+  set_bits(Operand::inputs, data != nullptr ? data->bits : step.weight_bits, layer);
+  set_bits(Operand::weights, weights != nullptr ? weights->bits : step.weight_bits, layer);
   add_source(data, 1, Operand::inputs, hardware, layer);
   if (!step.cached) return add_source(weights, 1, Operand::weights, hardware, layer);
   layer.uses[slot(Operand::weights)].share = 1;
@@ -55,32 +63,38 @@ TiledLayer tiled_layer(const Program& program, const Step& step, const Hardware&
   layer.array.start_cycles = hardware.issue.layer_cycles;
   layer.offset_bytes = convolves ? hardware.dma.convolution_offset_bytes : 0;
   layer.computed_weights = has_computed_weights(step);
-  const OperandBits& bits = hardware.bits;
-  const bool sums = step.multiplies() || layer.nest.channels > 1;
-  layer.uses = {{{0, bits.inputs, bits.inputs},
-                 {0, bits.weights, bits.weights},
-                 {0, sums ? bits.accumulators : bits.outputs, bits.outputs}}};
+  layer.array.passes = traits_of(step.op).passes;
 
   if (step.multiplies()) {
     add_product_sources(program, step, hardware, layer);
   } else {
+    const std::uint8_t bits = input_bits(program, step);
+    set_bits(Operand::inputs, bits, layer);
     const bool selects = traits_of(step.op).has(OpTraits::kSelects);
     for (const ActivationId id : program.inputs_of(step)) {
       const Activation& input = program.activations[id];
-      const double share = real(input.shape.elements()) / real(layer.nest.inputs());
+      const double share = real(input.shape.elements()) / real(layer.nest.inputs()) * (real(input.bits) / bits);
       add_source(&input, selects ? std::min(share, 1.0) : share, Operand::inputs, hardware, layer);
     }
+    layer.uses[slot(Operand::inputs)].share *= layer.array.passes;
   }
   double& written = layer.uses[slot(Operand::outputs)].share;
   Supply& outputs = layer.supplies[slot(Operand::outputs)];
   for (const ActivationId id : program.outputs_of(step)) {
-    const double share = real(program.activations[id].shape.elements()) / real(layer.nest.outputs());
+    const Activation& output = program.activations[id];
+    const double share = output.state ? 1 : real(output.shape.elements()) / real(layer.nest.outputs());
     written += share;
-    if (off_chip(program.activations[id])) outputs.off_chip += share;
+    if (off_chip(output)) outputs.off_chip += share;
   }
-  if (outputs.off_chip == 0) layer.uses[slot(Operand::outputs)].stored_bits = bits.inputs;
+  const Activation& result = program.activations[program.outputs_of(step)[0]];
+  const bool sums = step.multiplies() || layer.nest.channels > 1;
+  layer.uses[slot(Operand::outputs)].bits = sums ? hardware.bits.accumulators : result.written_bits;
+  layer.uses[slot(Operand::outputs)].stored_bits = outputs.off_chip > 0 ? result.written_bits : result.bits;
   // The phases of a transposed convolution overhang its edges, and are cropped only as they leave.
   written = outputs.buffered = std::max(written, 1.0);
+  skip_zero_weights(step, layer);
+  if (!step.cached)
+    layer.supplies[slot(step.multiplies() ? Operand::weights : Operand::inputs)].off_chip += step.constant_share;
   layer.nest = inner_band(layer.nest, band_rows);
   return layer;
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/passes/occupancy.hpp"
 #include "compiler/passes/step_loops.hpp"
+#include "compiler/search/state_cache.hpp"
 #include "compiler/search/tiled_plan.hpp"
 #include "compiler/search/weight_cache.hpp"
 #include "configs/hierarchy.hpp"
@@ -15,10 +16,12 @@ void TilingSearch::schedule(const Job& job, Program& program) {
     Step& step = program.steps[id];
     if (is_tiled(program, step)) step.levels = add_levels({.halo = pins.of(id).halo}, job.hardware, program);
   }
-  if (job.hardware.keep_parameters && can_keep(job.hardware, Operand::weights)) {
-    plan_with_cached_weights(job, pins, mapper_, program);
-  } else {
-    plan_tiles(job, pins, mapper_, IfNothingFits::refuse, program);
+  const bool caches = job.hardware.keep_parameters && can_keep(job.hardware, Operand::weights);
+  const auto plan = [&](const Job& part, IfNothingFits otherwise, Program& trial) {
+    return (caches ? plan_with_cached_weights : plan_tiles)(part, pins, mapper_, otherwise, trial);
+  };
+  plan_with_state(job, plan, program);
+  if (!caches) {
     for (const Step& step : program.steps) {
       if (step.bands.count > 0)
         program.ledger.book(step.layer, Rule::weights, Account::streamed_parameters, step.parameter_bytes);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "compiler/search/tiled_plan.hpp"
 #include "program/cost/price.hpp"
 
 namespace ledge {
@@ -35,11 +34,12 @@ std::vector<Weights> ranked_weights(const Job& job, const Program& plan, const M
     Consumption unused;
     const double stall = real(costs.price(step, unused).link_stall.cycles) * weight_bytes / std::max(all_bytes, 1.0);
     const Bytes bytes =
-        round_up(ceil_div(step.parameter_bytes, memory.shared ? 1 : hardware.grid.cores()), memory.alignment_bytes);
+        round_up(ceil_div(step.stored_bytes, memory.shared ? 1 : hardware.grid.cores()), memory.alignment_bytes);
     const bool for_time =
         job.options.objective == Objective::latency || job.options.objective == Objective::energy_delay;
     all.push_back(
-        {id, bytes, (for_time ? Score{stall, weight_bytes} : Score{weight_bytes, stall}) * (1 / real(bytes))});
+        {id, bytes,
+         (for_time ? Score{stall, weight_bytes} : Score{weight_bytes, stall}) * (step.repeats / real(bytes))});
   }
   std::ranges::stable_sort(all, std::greater{}, &Weights::saving);
   return all;
@@ -89,9 +89,10 @@ class WeightCache {
         size_(memory_.size_bytes - memory_.size_bytes % memory_.alignment_bytes),
         rest_(job.hardware) {}
 
-  void run(Program& program) {
+  std::optional<Score> run(IfNothingFits otherwise, Program& program) {
     Program trial = program;
-    const std::optional<Score> uncached = plan_tiles(job_, pins_, mapper_, IfNothingFits::refuse, trial);
+    const std::optional<Score> uncached = plan_tiles(job_, pins_, mapper_, otherwise, trial);
+    if (!uncached && otherwise == IfNothingFits::give_up) return std::nullopt;
     const std::vector<Weights> ranked = ranked_weights(job_, trial, memory_);
     std::vector<Division> tried{{std::vector<bool>(program.steps.size()), 0, uncached.value_or(Score{})}};
     std::vector<Division> fitting = tried;
@@ -109,8 +110,9 @@ class WeightCache {
     const Division best = std::ranges::min(fitting, {}, [limit](const Division& d) {
       return std::tuple{d.score.objective > limit, d.score.tie_break, d.score.objective};
     });
-    plan(best, IfNothingFits::refuse, program);
+    const std::optional<Score> score = plan(best, IfNothingFits::refuse, program);
     record(ranked, best, program);
+    return score;
   }
 
  private:
@@ -126,7 +128,7 @@ class WeightCache {
     for (const Weights& weights : ranked) {
       const StepId id = weights.step;
       const Step& step = program.steps[id];
-      const auto bits = static_cast<std::uint8_t>(job_.hardware.bits.weights);
+      const std::uint8_t bits = step.weight_bits;
       program.decisions.push_back({step.layer, Rule::cache_capacity, step.cached ? Choice::cached : Choice::streamed,
                                    false, kNoTensor, weights.bytes, size_ - address});
       // Streaming is booked as a move out of the cache, so that a layer's size and its eviction are separate causes.
@@ -141,7 +143,7 @@ class WeightCache {
                                      .rule = Rule::weights,
                                      .destination = index_,
                                      .bits = bits,
-                                     .bytes = step.parameter_bytes});
+                                     .bytes = step.stored_bytes / step.repeats});
         address += weights.bytes;
         continue;
       }
@@ -165,8 +167,9 @@ class WeightCache {
 
 }  // namespace
 
-void plan_with_cached_weights(const Job& job, const Pins& pins, Mapper& mapper, Program& program) {
-  WeightCache(job, pins, mapper).run(program);
+std::optional<Score> plan_with_cached_weights(const Job& job, const Pins& pins, Mapper& mapper, IfNothingFits otherwise,
+                                              Program& program) {
+  return WeightCache(job, pins, mapper).run(otherwise, program);
 }
 
 }  // namespace ledge

@@ -53,6 +53,8 @@ class TransferWriter {
     const Footprints& tiles = *costed_.footprints;
     const double bytes = real(bits) / 8;
     const double elements = bands_ * tiles.pass(operand) * passes * share;
+    // A bias comes with the weights, but is not counted as any of them.
+    const double bias = operand == Operand::weights ? program_.steps[id_].constant_share / share : 0;
     const TileFlow& flow = costed_.pipeline.flows[slot(operand)];
     const bool evenly =
         costed_.traffic && costed_.cost.follows_inner_loops(program_.tiling_of(program_.steps[id_]), operand);
@@ -68,7 +70,7 @@ class TransferWriter {
         .parts =
             checked_round(bands_ * (evenly ? flow.parts : costed_.counts.once.flows[slot(operand)].parts * passes)),
         .row_bytes = checked_round(whole(row_elements(tiles, operand, hardware_.dma.rows) * bytes)),
-        .elements = checked_round(elements),
+        .elements = checked_round(elements * (1 - bias)),
         .exposed_bytes = checked_round(whole(evenly ? flow.exposed_bytes : tiles.exposed(operand) * share * bytes)),
         .share = share};
     (operand == Operand::outputs ? transfer.source : transfer.destination) = memory_of(operand);

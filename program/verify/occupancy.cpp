@@ -143,7 +143,9 @@ class Occupancy {
     const double elements =
         tile_elements(band.nest, tiling, transfer.operand, is_pooled(memory) ? Grid{} : hardware_.grid,
                       static_cast<double>(memory.row_bytes) * 8 / bits);
-    const double bytes = elements * transfer.share * bits / 8;
+    const bool brings_constants = transfer.operand == (step.multiplies() ? Operand::weights : Operand::inputs);
+    const double bytes =
+        elements * std::max(transfer.share - (brings_constants ? step.constant_share : 0), 0.0) * bits / 8;
     return checked_round(std::floor(bytes) * static_cast<double>(tiles_resident(band.nest, tiling, transfer.operand)));
   }
 
@@ -155,6 +157,7 @@ class Occupancy {
         tallest = std::max(tallest, band.nest.outputs());
       elements = std::min(elements, tallest);
     }
+    if (activation.state) elements = checked_mul(elements, program_.steps[activation.producer].repeats);
     return packed_bytes(elements, buffer.bits) /
            (is_pooled(hardware_.memories[buffer.memory]) ? 1 : hardware_.grid.cores());
   }

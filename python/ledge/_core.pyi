@@ -8,6 +8,7 @@ class Options:
     def __init__(
         self, engine: str, objective: str, multiple_subgraphs: bool, assume_quantized: bool, cut: Sequence[str], /
     ) -> None: ...
+    def types(self, weights: str, activations: str, kv_cache: str, /) -> Options: ...
 
 class Size:
     def __init__(

@@ -11,6 +11,7 @@ from ._inputs import HardwareSource, ModelSource, Source
 Path = Union[str, "os.PathLike[str]"]
 Engine = Literal["analytic", "systemc"]
 Objective = Literal["latency", "energy", "edp", "traffic"]
+TensorType = Literal["int4", "int8", "int16", "float8", "float16", "bfloat16", "float32"]
 #: One extent, or several: a list, a `range`, or text such as "32:512:8".
 Extents = Union[SupportsIndex, str, Iterable[Union[SupportsIndex, str]]]
 #: With its unit, as in "20 ms", or a bare number of milliseconds or bytes.
@@ -40,6 +41,9 @@ class ExplainKeywords(HardwareKeywords, total=False):
     form: Literal["conv", "gemm"] | None
     signature: str | None
     trips: int | None
+    weights: TensorType | None
+    activations: TensorType | None
+    kv_cache: TensorType | None
     assume_quantized: bool
     multiple_subgraphs: bool
     cut: Texts | None

@@ -11,7 +11,7 @@ from typing import Literal
 from . import _core
 from ._errors import InputError, warn
 from ._inputs import Hardware, HardwareSource, Model, ModelSource
-from ._keywords import Engine, Objective
+from ._keywords import Engine, Objective, TensorType
 from ._report import Report
 
 
@@ -116,6 +116,9 @@ def evaluate(
     multiple_subgraphs: bool = False,
     assume_quantized: bool = False,
     cut: str | Sequence[str] = (),
+    weights: TensorType | None = None,
+    activations: TensorType | None = None,
+    kv_cache: TensorType | None = None,
 ) -> Result:
     """Sizes, compiles and times a model. Given a `Model` and a `Hardware`, it reads and parses nothing."""
     if size is not None:
@@ -125,13 +128,17 @@ def evaluate(
     shapes = {} if input is None else dict(input) if isinstance(input, Mapping) else {"": input}
     loaded = model if isinstance(model, Model) else Model(model)
     hardware = config if isinstance(config, Hardware) else Hardware(config)
+    options = _core.Options(
+        engine, objective, multiple_subgraphs, assume_quantized, [cut] if isinstance(cut, str) else cut
+    )
+    types = weights or "", activations or "", kv_cache or ""
     handle = _core.evaluate(
         loaded._handle,
         hardware._handle,
         _core.Size(width, height, batch, dict(dim or {}), shapes),
-        _core.Options(engine, objective, multiple_subgraphs, assume_quantized, [cut] if isinstance(cut, str) else cut),
+        options.types(*types) if any(types) else options,
     )
-    if objective != "latency" or multiple_subgraphs:
+    if objective != "latency" or multiple_subgraphs or any(types):
         # The inputs gave their own warnings when they were loaded.
         known = hardware.warnings + loaded.warnings
         warn(warning for warning in handle.warnings() if warning not in known)

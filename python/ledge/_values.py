@@ -35,7 +35,9 @@ def as_file(value: bytes | Mapping[str, Any], *, is_model: bool) -> tuple[str, b
     if isinstance(value, Mapping):
         # JSON is YAML, and NumPy's numbers and arrays become plain ones.
         document = json.dumps(dict(value), indent=1, ensure_ascii=False, default=lambda array: array.tolist())
-        return ".yaml", document.encode()
+        return ".json" if is_model and "model_type" in value else ".yaml", document.encode()
     if not is_model:
         return ".yaml", value
+    if value.lstrip().startswith(b"{"):
+        return ".json", value
     return ".tflite" if value[4:8] == b"TFL3" else ".onnx", value

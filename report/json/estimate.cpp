@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "analysis/bound.hpp"
 #include "analysis/profile.hpp"
 #include "models/caveats.hpp"
 #include "program/cost/memory_counts.hpp"
@@ -7,6 +8,7 @@
 #include "report/estimate.hpp"
 #include "report/json/document.hpp"
 #include "report/text/components.hpp"
+#include "report/words/language.hpp"
 #include "report/words/rules.hpp"
 #include "sim/roofline.hpp"
 
@@ -70,6 +72,7 @@ Json layer_json(const Evaluation& evaluation, LayerId layer, const Amounts& amou
   json["short_name"] = brief_name(op);
   json["op"] = op_name(op);
   json["output_shape"] = shape_json(op.outputs.empty() ? Shape{} : evaluation.sized.file_shape(op.outputs[0]));
+  if (op.repeats > 1) json["repeats"] = op.repeats;
   json["placement"] = placement.side == Side::host ? "host" : "accelerator";
   if (placement.side == Side::host) json["reason"] = to_string(placement.reason);
   json["cycles"] = estimate.cycles();
@@ -105,6 +108,7 @@ Json assumptions_json(const Evaluation& evaluation) {
   for (const ShapeAssumption& shape : evaluation.sized.assumptions) add(shape.layer, describe(shape, evaluation.sized));
   for (const NotableRule& rule : assumed_rules(evaluation))
     add(rule.largest.layer, describe(rule.largest, evaluation.sized));
+  for (const OtherWidth& width : other_widths(evaluation)) add(width.layer, describe(width));
   return list;
 }
 
@@ -136,6 +140,17 @@ void add_latency_parts(const Evaluation& evaluation, Json& latency) {
   }
 }
 
+void add_phases(const Evaluation& evaluation, Json& json) {
+  if (!evaluation.generation) return;
+  const Generation& phases = *evaluation.generation;
+  Json& generation = json["generation"];
+  generation["prompt_tokens"] = phases.prompt_tokens;
+  generation["cached_tokens"] = phases.cached_tokens;
+  if (phases.prefill_latency > 0) generation["time_to_first_token_ms"] = to_milliseconds(phases.prefill_latency);
+  if (phases.decode_latency > 0) generation["tokens_per_second"] = tokens_per_second(phases);
+  if (evaluation.program.subgraphs > 0) json["bound"] = busy_times(evaluation).link_bound() ? "link" : "compute";
+}
+
 /// All but the lists of layers and decisions.
 Json totals_json(const Evaluation& evaluation) {
   const Graph& graph = evaluation.graph();
@@ -151,6 +166,7 @@ Json totals_json(const Evaluation& evaluation) {
   json["bytes"]["cache_remaining"] = program.parameter_cache.value_or(ParameterCache{}).remaining_bytes;
   add_latency_parts(evaluation, json["latency_ms"]);
   json["frames_per_second"] = frames_per_second(evaluation.estimate.steady_latency());
+  add_phases(evaluation, json);
   for (const Metric& metric : all_metrics()) {
     if (metric.has(kDetailedJsonOnly) || metric.has(kEstimateJsonOnly)) add_metric(metric, summary, json);
   }

@@ -19,7 +19,13 @@ Json field_schema(const Field& field) {
   switch (field.kind) {
     case FieldKind::text: schema["type"] = "string"; break;
     case FieldKind::flag: schema["type"] = "boolean"; break;
-    case FieldKind::count: schema["type"] = "integer"; break;
+    case FieldKind::count:
+      if (field.choices.empty()) {
+        schema["type"] = "integer";
+      } else {
+        schema["anyOf"] = Json::array({{{"type", "integer"}}, {{"enum", field.choices}}});
+      }
+      break;
     case FieldKind::quantity: schema.update(quantity); break;
     case FieldKind::choice: schema.update(choice); break;
     case FieldKind::quantities:

@@ -6,6 +6,7 @@
 #include "report/estimate.hpp"
 #include "report/text/components.hpp"
 #include "report/text/table.hpp"
+#include "report/words/language.hpp"
 #include "report/words/names.hpp"
 #include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
@@ -90,11 +91,11 @@ std::string layers_section(const Evaluation& evaluation, bool all_layers) {
   for (const LayerId layer : layers) {
     const Operator& op = graph.operators[layer];
     const LayerEstimate& estimate = evaluation.estimate.layers[layer];
-    table.add({layer_label(graph, layer), std::string(op_name(op)),
-               op.outputs.empty() ? "" : to_string(evaluation.sized.file_shape(op.outputs[0])),
-               evaluation.program.placements[layer].side == Side::host ? "host" : "chip",
-               format_bytes(amounts[layer].parameters()), format_count(estimate.cycles()),
-               format_time(estimate.latency)});
+    table.add(
+        {layer_label(graph, layer) + (op.repeats > 1 ? fmt::format(" x{}", op.repeats) : ""), std::string(op_name(op)),
+         op.outputs.empty() ? "" : to_string(evaluation.sized.file_shape(op.outputs[0])),
+         evaluation.program.placements[layer].side == Side::host ? "host" : "chip",
+         format_bytes(amounts[layer].parameters()), format_count(estimate.cycles()), format_time(estimate.latency)});
   }
   return (all_layers ? "\nLayers\n" : "\nCostliest layers, with their transfers\n") + table.render();
 }
@@ -115,8 +116,10 @@ std::string caveats_section(const Evaluation& evaluation) {
 std::string evaluation_title(const Evaluation& evaluation) {
   constexpr std::size_t kMostInputsShown = 4;
   const Graph& graph = evaluation.graph();
-  std::string shapes;
-  if (graph.inputs.size() <= kMostInputsShown) {
+  std::string shapes = dimensions_text(evaluation.sized);
+  if (!shapes.empty()) {
+    shapes.insert(0, " at ");
+  } else if (graph.inputs.size() <= kMostInputsShown) {
     for (const TensorId input : graph.inputs) {
       shapes += (shapes.empty() ? " at " : ", ") + to_string(evaluation.sized.file_shape(input));
     }
@@ -129,7 +132,7 @@ std::string estimate_text(const Evaluation& evaluation, bool all_layers) {
   std::string text = evaluation_title(evaluation) + "\n\n" + caveats_section(evaluation);
   text += caches ? cache_section(evaluation) : array_section(evaluation);
   text += verdict_section(evaluation);
-  text += latency_section(evaluation);
+  text += latency_section(evaluation) + generation_text(evaluation);
   if (!caches) text += bounds_text(evaluation) + components_text(evaluation);
   text += layers_section(evaluation, all_layers);
   if (evaluation.engine == Engine::systemc) text += stalls_text(evaluation, all_layers);

@@ -183,15 +183,17 @@ std::string stall_words(const Site& site) {
   }
   std::string text = "Nothing crosses the link beside its compute.";
   if (!traffic.empty()) {
-    text = fmt::format("Its {} move{} {}, beside {} of compute.{}", counted(site.tile.tiles, "tile"),
-                       site.tile.tiles == 1 ? "s" : "", traffic, time_of(real(layer.compute)), bursts);
+    text =
+        fmt::format("Its {} move{} {}, beside {} of compute.{}", counted(site.tile.tiles, "tile"),
+                    site.tile.tiles == 1 ? "s" : "", traffic, time_of(real(layer.compute) / site.step.repeats), bursts);
   }
   if (requests > 0) {
     text += fmt::format(" Row by row, that is {}, which keep the DMA busy for {}.",
                         counted(checked_round(requests), "request"), time_of(request_cycles));
   }
   if (const Cycles cycles = layer.stalls[slot(StallCause::link_latency)])
-    text += fmt::format(" It waits {} for the link's latency.", time_of(real(cycles)));
+    text += fmt::format(" It waits {} for the link's latency.", time_of(real(cycles) / site.step.repeats));
+  if (site.step.repeats > 1) text += fmt::format(" That is in each of {} blocks.", format_count(site.step.repeats));
   return text;
 }
 

@@ -6,6 +6,7 @@
 
 #include "models/caveats.hpp"
 #include "report/advice.hpp"
+#include "report/words/language.hpp"
 #include "report/words/names.hpp"
 #include "report/words/rule_table.hpp"
 #include "report/words/rules.hpp"
@@ -127,6 +128,7 @@ Remarks assumption_remarks(const Evaluation& evaluation) {
   Remarks remarks = first_few(evaluation.sized.assumptions,
                               [&](const ShapeAssumption& shape) { return describe(shape, evaluation.sized); });
   for (const NotableRule& rule : assumed_rules(evaluation)) remarks.push_back(rule_remark(rule, evaluation));
+  for (const OtherWidth& width : other_widths(evaluation)) remarks.push_back(describe(width));
   if (const std::string& simplified = evaluation.hardware->simplifications; !simplified.empty()) {
     remarks.push_back(simplified);
   }

@@ -5,6 +5,7 @@
 
 #include "report/words/causes.hpp"
 #include "report/words/designs.hpp"
+#include "report/words/language.hpp"
 #include "report/words/rules.hpp"
 #include "support/text.hpp"
 
@@ -101,11 +102,15 @@ std::string describe_jump(const Space& space, PointId point, const Cliff& cliff)
   const bool scaled = cliff.metric == CliffMetric::compiled_file || cliff.metric == CliffMetric::latency;
   return fmt::format("From {} {} to {}{}, {} from {} to {}{}.", axis.name(), axis.label(cliff.from % axis.count()),
                      axis.label(point % axis.count()), where.empty() ? "" : " (" + where + ')',
-                     metric_words(cliff.metric), metric_value(cliff.metric, cliff.before),
-                     metric_value(cliff.metric, cliff.after), scaled ? fmt::format(" (x{:.3g})", cliff.ratio()) : "");
+                     cliff.rule == Rule::kv_cache && cliff.metric == CliffMetric::spill
+                         ? "the keys, values and activations off chip go"
+                         : metric_words(cliff.metric),
+                     metric_value(cliff.metric, cliff.before), metric_value(cliff.metric, cliff.after),
+                     scaled ? fmt::format(" (x{:.3g})", cliff.ratio()) : "");
 }
 
 std::string describe_cause(const Cliff& cliff, const Explanation& explanation) {
+  if (cliff.rule == Rule::link_bound) return describe_bounds(explanation);
   if (cliff.metric == CliffMetric::compiles) {
     const Evaluation& worse = (cliff.rises() ? explanation.after : explanation.before)->evaluation;
     return describe(worse.program.verdict.cause, worse.sized);
@@ -151,6 +156,7 @@ std::string describe_good_sizes(const Space& space, const Finding& finding) {
   const Axis& axis = *space.line_axis();
   const std::vector<std::int64_t>& good = finding.before_rises;
   if (!axis.is_extent() || good.empty() || finding.largest.metric != CliffMetric::latency) return "";
+  if (finding.largest.rule == Rule::link_bound) return "";
   if (space.hardware_at(finding.largest_at).has_vendor_compiler()) return "";
   std::string list;
   for (const std::int64_t index : std::span(good).first(std::min(good.size(), kListedRises))) {

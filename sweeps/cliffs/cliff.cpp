@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "analysis/array_rules.hpp"
+#include "sweeps/cliffs/turns.hpp"
 
 namespace ledge {
 namespace {
@@ -104,6 +105,7 @@ double Cliff::severity() const {
 }
 
 std::optional<Cliff> find_cliff(const Neighbour& before, const Neighbour& after, double trend, Difference& scratch) {
+  if (const std::optional<Cliff> turn = find_turn(before, after)) return turn;
   bool subtracted = false;
   std::array<Cliff, kCliffMetricNames.size()> candidates;
   for (std::size_t index = 0; index < candidates.size(); ++index) {

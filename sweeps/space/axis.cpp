@@ -93,7 +93,9 @@ Axis Axis::of_names(AxisKind kind, std::string name, std::vector<std::string> va
 
 Axis Axis::of_extents(AxisKind kind, std::string name, std::span<const std::string> specs) {
   const std::string flag = kind == AxisKind::dim ? "--dim " + name : "--" + name;
-  const auto read = [&](std::string_view text) { return static_cast<double>(parse_extent(flag, text)); };
+  const auto read = [&](std::string_view text) {
+    return static_cast<double>((kind == AxisKind::dim ? parse_dim : parse_extent)(flag, text));
+  };
   const auto whole = [](double value) { return static_cast<std::int64_t>(value); };
   // In a plan, YAML has already split [1,024] into two items.
   refuse_thousands(flag, join(std::vector<std::string_view>(specs.begin(), specs.end()), ","));

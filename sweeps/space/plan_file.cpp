@@ -108,6 +108,9 @@ SweepRequest with_plan(SweepRequest flags, const TextFile& file) {
                    "objective",
                    "signature",
                    "trips",
+                   "weights",
+                   "activations",
+                   "kv_cache",
                    "rates",
                    "where",
                    "pareto"});
@@ -143,7 +146,11 @@ SweepRequest with_plan(SweepRequest flags, const TextFile& file) {
                                   {"multiple_subgraphs", &request.multiple_subgraphs}}) {
     if (const YamlNode* const node = root.find(key)) *flag |= node->boolean();
   }
-  for (const auto& [key, word] : {std::pair{"engine", &Request::engine}, {"objective", &Request::objective}}) {
+  for (const auto& [key, word] : {std::pair{"engine", &Request::engine},
+                                  {"objective", &Request::objective},
+                                  {"weights", &Request::weights},
+                                  {"activations", &Request::activations},
+                                  {"kv_cache", &Request::kv_cache}}) {
     const YamlNode* const node = root.find(key);
     if (node == nullptr || request.*word != Request{}.*word) continue;
     Request alone;

@@ -71,6 +71,7 @@ void add_graph(const Graph& graph, Hash& hash) {
     hash.add(stored_number(op.kind), op.name, op.custom_name, op.version, op.inputs, op.outputs, a.padding,
              a.row_stride, a.column_stride, a.row_dilation, a.column_dilation, a.window_rows, a.window_columns, a.axis,
              a.fused_activation, a.keep_dims, a.align_corners, a.half_pixel_centers);
+    if (op.repeats > 1 || a.causal || a.window > 0) hash.add(op.repeats, a.causal, a.window);
   }
   hash.add(graph.inputs, graph.outputs);
 }
@@ -88,6 +89,7 @@ void add_fields(const std::vector<Field>& fields, std::span<const std::string_vi
 }
 
 void add_hardware(Hardware hardware, Hash& hash) {
+  hardware.bits.given.fill(true);  // So that an open width reads as the number that it was in the first release.
   Hardware plain_hardware;
   add_fields(hardware_fields(hardware), split(kFirstHardwareKeys, " "), hardware_fields(plain_hardware), hash);
   Memory plain_memory;
@@ -129,6 +131,9 @@ std::string fingerprint(const Sweep& sweep, std::string_view version) {
   hash.add(request.inputs, request.reading.readings, options.engine, options.compile.objective, options.compile.cut,
            options.compile.multiple_subgraphs, options.compile.assume_quantized, sweep.flags.where);
   if (!request.trips.empty()) hash.add(request.trips);
+  if (const auto& [weights, activations, cache] = options.compile.types; weights || activations || cache) {
+    for (const std::optional<DataType> type : {weights, activations, cache}) hash.add(type ? element_bits(*type) : 0);
+  }
   return fmt::format("{:016x}", hash.value()).substr(0, 12);
 }
 

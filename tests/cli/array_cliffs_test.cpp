@@ -111,7 +111,7 @@ TEST(ArrayCauses, AClockIsACauseOfItsOwn) {
 TEST(ArrayCauses, AStallGivesItsBytesAndBandwidth) {
   const json explanation = report({"explain", pointwise(), "--set=link.bandwidth=25GB/s,1GB/s"});
   EXPECT_THAT(message_of(explanation, "memory_stall"),
-              AllOf(HasSubstr("80.00 KiB"), HasSubstr("81.9 us at a bandwidth of 1 GB/s")));
+              AllOf(HasSubstr("81.00 KiB"), HasSubstr("82.9 us at a bandwidth of 1 GB/s")));
 }
 
 TEST(KeptParameters, ASweepFindsWhereWeightsLeaveAndNamesThem) {
@@ -135,7 +135,7 @@ TEST(KeptParameters, ASweepFindsWhereWeightsLeaveAndNamesThem) {
   EXPECT_THAT(sweep["findings"][0]["message"].get<std::string>(), names_the_weights);
   EXPECT_THAT(report(keeping({"explain", "--width", "224", "352"}))["knock_ons"][0]["message"].get<std::string>(),
               names_the_weights);
-  EXPECT_THAT(on_array(keeping({"estimate"})).out, AllOf(testing::ContainsRegex("Parameters cached on chip +3.31 MiB"),
+  EXPECT_THAT(on_array(keeping({"estimate"})).out, AllOf(testing::ContainsRegex("Parameters cached on chip +3.38 MiB"),
                                                          HasSubstr("the first inference takes")));
 }
 

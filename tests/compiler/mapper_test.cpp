@@ -226,7 +226,8 @@ layers:
 )");
   const Hardware roomy = array_with({});
   const Summary kept = run(model, roomy, Objective::traffic).summary();
-  EXPECT_EQ(kept.off_chip_bytes, 2048 + 576 + 64 + 20480 + 10);
+  constexpr int kBiasBytes = 4 * (8 + 8 + 10);
+  EXPECT_EQ(kept.off_chip_bytes, 2048 + 576 + 64 + 20480 + kBiasBytes + 10);
   EXPECT_EQ(kept.amounts[Account::spill], 0);
 
   const Hardware forgetful = array_with({"keep_activations=false"});

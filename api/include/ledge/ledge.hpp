@@ -128,6 +128,10 @@ class LEDGE_API Options {
   [[nodiscard]] Options assume_quantized(bool on = true) const;
   [[nodiscard]] Options no_fusion(bool on = true) const;
   [[nodiscard]] Options cut(const std::vector<std::string>& tensors) const;
+  /// Each takes "int4", "int8", "int16", "float8", "float16", "bfloat16" or "float32". Throws Error.
+  [[nodiscard]] Options weights(const std::string& type) const;
+  [[nodiscard]] Options activations(const std::string& type) const;
+  [[nodiscard]] Options kv_cache(const std::string& type) const;
 
  private:
   friend struct Handles;
