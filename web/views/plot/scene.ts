@@ -78,7 +78,7 @@ export function stroke(brush: Brush, points: Range[], colour: string, width: num
 }
 
 /** A dashed line at a value of one scale. */
-export function limitLine(brush: Brush, scale: "x" | "y", value: number, text: string): void {
+export function limitLine(brush: Brush, scale: "x" | "y", value: number, text?: string): void {
   const at = brush[scale](value);
   stroke(
     brush,
@@ -95,6 +95,7 @@ export function limitLine(brush: Brush, scale: "x" | "y", value: number, text: s
     1.5,
     [6, 4],
   );
+  if (!text) return;
   if (scale === "y") caption(brush, text, brush.width - 4, at < 18 ? at + 10 : at - 9, "bad", "right");
   else if (at < brush.width / 2) caption(brush, text, at + 5, 10, "bad");
   else caption(brush, text, at - 5, 10, "bad", "right");

@@ -150,7 +150,7 @@ export function lineScene(sweep: Sweep, strip: Strip, metric: Metric, log: boole
     paint(brush) {
       const points = strip.inView(own, brush.xRange);
       paintShades(brush, sweep, strip, points);
-      for (const limit of limits) limitLine(brush, "y", limit.value, sweep.limitWords(limit));
+      for (const limit of limits) limitLine(brush, "y", limit.value);
       for (const start of [...starts.filter((other) => other !== own), own]) paintSeries(brush, start);
       paintCliffs(
         brush,
@@ -187,6 +187,7 @@ export function lineScene(sweep: Sweep, strip: Strip, metric: Metric, log: boole
     pattern && key("blue", `${axis.name} is ${pattern.words}`, "dot"),
     pattern && key("orange", "any other", "dot"),
     sweep.points.some((point) => sweep.works(point) && !sweep.feasible(point)) && key("grey", "not feasible", "dot"),
+    ...limits.map((limit) => key("red", sweep.limitWords(limit), "dash")),
     some((point) => sweep.cliffs.has(point)) && key("red", "cliff", "peak"),
     ...SHADES.map(
       ([state, colour, name]) => some((point) => sweep.state(point) === state) && key(colour, name, "wash"),
