@@ -5,6 +5,7 @@
 #include "analysis/profile.hpp"
 #include "report/html.hpp"
 #include "report/html/page.hpp"
+#include "report/words/language.hpp"
 #include "report/words/names.hpp"
 #include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
@@ -131,6 +132,9 @@ Json remarks_data(const Evaluation& evaluation) {
     if (!remarks.empty()) lists.push_back({{"title", title}, {"items", remarks}});
   };
   add("Left on the host", blocker_remarks(diagnose(evaluation), evaluation));
+  const std::vector<Decision>& decisions = evaluation.program.decisions;
+  if (const auto cache = std::ranges::find(decisions, Rule::kv_cache, &Decision::rule); cache != decisions.end())
+    add("The cache of keys and values", {describe(*cache, evaluation.sized)});
   add("What costs extra", cost_remarks(evaluation));
   add("Assumed", assumption_remarks(evaluation));
   return lists;
@@ -144,7 +148,10 @@ std::vector<PageFigure> page_figures(const Evaluation& evaluation) {
   const bool keeps = has_file || evaluation.hardware->keep_parameters;
   const auto only = [](bool applies, auto value) { return applies ? static_cast<double>(value) : 0.0; };
   const Amounts& amounts = summary.amounts;
-  return {{"Compiled file", "bytes", only(has_file, amounts.compiled_file())},
+  const Generation phases = evaluation.generation.value_or(Generation{});
+  return {{"To the first token", "nanoseconds", only(true, phases.prefill_latency)},
+          {"Tokens a second", "count", phases.decode_latency > 0 ? tokens_per_second(phases) : 0},
+          {"Compiled file", "bytes", only(has_file, amounts.compiled_file())},
           {"Weights cached", "bytes", only(keeps, amounts[Account::cached_parameters])},
           {"Weights streamed", "bytes", only(keeps, amounts[Account::streamed_parameters])},
           {"Instructions", "bytes", only(has_file, amounts[Account::instructions])},
@@ -153,6 +160,7 @@ std::vector<PageFigure> page_figures(const Evaluation& evaluation) {
           {"Off-chip traffic", "bytes", only(!has_file, summary.off_chip_bytes)},
           {"Energy", "picojoules", summary.energy_pj},
           {"Area", "square_millimetres", summary.area_mm2},
+          {"Leakage", "watts", only(!has_file, summary.leakage_mw / 1e3)},
           {"Array utilisation", "share", summary.utilisation},
           {"Multiply-accumulates", "count", only(true, summary.macs)},
           {"Cycles", "count", only(true, amounts[Account::cycles])}};

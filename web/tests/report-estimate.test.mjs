@@ -185,3 +185,13 @@ test("a report is small, and keeps the licences of its libraries", () => {
   assert.ok(page.length < 250_000);
   for (const name of ["uplot", "@dagrejs/dagre"]) assert.match(page, new RegExp(`^${name}\\n[^]*?Copyright`, "m"));
 });
+
+test("a decoder shows its phases, and its blocks once each", async () => {
+  const sizes = { n_layer: 6, n_embd: 64, n_head: 4, n_positions: 128, vocab_size: 500 };
+  writeFileSync(path.join(scratch, "config.json"), JSON.stringify({ model_type: "gpt2", ...sizes }));
+  const line = "estimate config.json -c tpu-v1 --dim tokens=32";
+  const page = await report(line);
+  assert.match(await text(page, ".summary"), /To the first token\s+[\d.]+ .s\s+Tokens a second\s+\d/);
+  assert.match(await text(page, ".layers"), /6 × FULLY_CONNECTED/);
+  assertNear(amount((await cells(page, ".layers tfoot tr")).at(-1)[1]), json(line).latency_ms.steady);
+});
