@@ -157,7 +157,9 @@ class Occupancy {
         tallest = std::max(tallest, band.nest.outputs());
       elements = std::min(elements, tallest);
     }
-    if (activation.state) elements = checked_mul(elements, program_.steps[activation.producer].repeats);
+    // A cache that the host keeps only visits the chip.
+    if (activation.state && program_.steps[activation.producer].kind != StepKind::host)
+      elements = checked_mul(elements, program_.steps[activation.producer].repeats);
     return packed_bytes(elements, buffer.bits) /
            (is_pooled(hardware_.memories[buffer.memory]) ? 1 : hardware_.grid.cores());
   }

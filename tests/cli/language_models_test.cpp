@@ -85,6 +85,24 @@ TEST(LanguageModels, OneRepeatedBlockCostsWhatItsCopiesDo) {
   }
 }
 
+TEST(LanguageModels, ACoralCachesTheWeightsOfEveryRepeat) {
+  const auto cached = [](int blocks) {
+    const std::string model = small("gpt2", fmt::format(R"(, "dtype": "int8", "n_layer": {})", blocks));
+    return run("estimate", model, {"-a"}, "coral-usb")["bytes"]["cached_parameters"].get<std::int64_t>();
+  };
+  EXPECT_GT(cached(3), cached(2));
+  EXPECT_EQ(cached(4) - cached(3), cached(3) - cached(2));
+  EXPECT_LE(cached(3000), 8 << 20);
+}
+
+TEST(LanguageModels, ASweepFileTakesTheDimensionsAndTypes) {
+  const std::string plan = test::write_scratch(
+      "contexts.yaml", "models: decoder\nconfigs: systolic-32x32\ndims: {context: [0, 4000]}\nkv_cache: int4");
+  const test::Outcome swept = test::ledge({"sweep", "--plan", plan, "--json"});
+  ASSERT_EQ(swept.status, 0) << swept.err;
+  EXPECT_EQ(json::parse(swept.out)["points"][1]["bytes"]["spill"], 4001 * 2 * 256 / 2);
+}
+
 TEST(KvCache, IsAppendedInPlaceAndReadOnceAtItsOwnWidth) {
   // Each of 3 blocks has keys and values of 2 heads of 16.
   constexpr std::int64_t kElementsPerToken = 192;

@@ -25,6 +25,19 @@ def test_a_result_holds_what_estimate_reports():
     assert [dataclasses.asdict(each) for each in result.decisions] == [{"tensor": "", **d} for d in report["decisions"]]
 
 
+def test_a_decoder_takes_its_dimensions_and_types():
+    sizes = {"hidden_size": 64, "intermediate_size": 96, "num_hidden_layers": 3, "num_attention_heads": 4}
+    config = {"model_type": "llama", "dtype": "bfloat16", "vocab_size": 500, **sizes}
+    flags = {"dim": {"tokens": 9, "context": 0}, "weights": "int4", "activations": "int8", "kv_cache": "float8"}
+    result = ledge.evaluate(config, "systolic-32x32", **flags)
+    report = ledge.estimate(config, config="systolic-32x32", **flags)
+    assert result.report()["generation"] == report["generation"]
+    assert result.assumptions == [each["message"] for each in report["assumptions"]]
+    assert len(result.assumptions) == 3
+    wider = ledge.evaluate(config, "systolic-32x32", dim=flags["dim"])
+    assert wider.totals.off_chip_bytes > 3 * result.totals.off_chip_bytes
+
+
 def test_assumptions_are_those_of_the_report():
     result = ledge.evaluate("unet")
     assert result.assumptions == [each["message"] for each in result.report()["assumptions"]] != []
