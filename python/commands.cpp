@@ -104,6 +104,8 @@ Bindings bindings(CalibrateTask& task) {
 
 Bindings bindings(MergeTask& task) { return {{"shards", &task.shards}, {"csv", &task.csv}}; }
 
+Bindings bindings(ImportTask& task) { return {{"tool", &task.tool}, {"files", &task.files}, {"output", &task.output}}; }
+
 Bindings bindings(ArrayTask& task) {
   return hardware_of(task.request) + Bindings{{"product", &task.product}, {"vcd", &task.vcd}};
 }
@@ -166,7 +168,7 @@ Outcome call(const std::string& name, const Keywords& keywords, Session& session
       {"merge", call_with<MergeTask>},       {"array", call_with<ArrayTask>},
       {"list", call_with<ListTask>},         {"config_show", call_with<ShowConfigTask>},
       {"schema", call_with<SchemaTask>},     {"schedule", call_with<ScheduleTask>},
-      {"fix", call_with<FixTask>},
+      {"fix", call_with<FixTask>},           {"import", call_with<ImportTask>},
   };
   return kFunctions.at(name)(keywords, session);
 }

@@ -114,11 +114,12 @@ class Reader {
   /// The form before 0.2, which lists the storage from the inside out.
   void read_lists(const YamlNode& root) {
     const std::span<const YamlNode> storage = root.at("storage").items();
-    for (auto level = storage.rbegin(); level != storage.rend(); ++level) {
-      count_node(*level);
-      Attributes attributes(&*level, scope_, scope_.size());
+    for (std::size_t left = storage.size(); left > 0; --left) {
+      const YamlNode& level = storage[left - 1];
+      count_node(level);
+      Attributes attributes(&level, scope_, scope_.size());
       const YamlNode* const technology = attributes.find({"technology"});
-      add_storage(*level, attributes, 0, 0).is_dram = technology != nullptr && same_name(technology->scalar, "DRAM");
+      add_storage(level, attributes, 0, 0).is_dram = technology != nullptr && same_name(technology->scalar, "DRAM");
       attributes.list_unused(unused_);
     }
     Attributes attributes(&root.at("arithmetic"), scope_, scope_.size());

@@ -89,10 +89,11 @@ class Reader {
   std::int64_t size_of(const Term& term) const { return problem_.dimensions[term.dimension].size; }
 
   const YamlNode* given(std::string_view name) const {
-    for (auto instance = sections_.instances.rbegin(); instance != sections_.instances.rend(); ++instance) {
-      const std::span<const YamlNode> entries = (*instance)->entries();
+    for (std::size_t left = sections_.instances.size(); left > 0; --left) {
+      const YamlNode& instance = *sections_.instances[left - 1];
+      const std::span<const YamlNode> entries = instance.entries();
       if (const auto exact = std::ranges::find(entries, name, &YamlNode::key); exact != entries.end()) return &*exact;
-      if (const YamlNode* const alike = (*instance)->find(name)) return alike;
+      if (const YamlNode* const alike = instance.find(name)) return alike;
     }
     return nullptr;
   }

@@ -17,6 +17,7 @@ std::string list_of(const std::vector<std::string_view>& names) { return '[' + j
 template <typename Loops>
 std::string loop_list(const Loops& loops) {
   std::vector<std::string_view> names;
+  names.reserve(kLoopCount);
   for (const Loop loop : loops) names.push_back(kLoopNames[slot(loop)]);
   return list_of(names);
 }

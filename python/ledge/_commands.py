@@ -90,6 +90,11 @@ def merge(*shards: types.Path, csv: types.Path) -> int:
     return int(call("merge", {"shards": shards, "csv": csv}))
 
 
+def import_timeloop(*files: types.Path, output: types.Path) -> dict[str, Any]:
+    """Writes Timeloop's files as ledge's. Returns the paths `hardware`, `model` and `mapping`, or None, and `notes`."""
+    return dict(json.loads(call("import", {"tool": "timeloop", "files": files, "output": output})))
+
+
 def config_show(config: HardwareSource | None = None, **flags: Unpack[types.SettingKeywords]) -> str:
     """A hardware file that holds every key, each with its meaning."""
     return call("config_show", {"config": config, **flags}).decode(errors="replace")

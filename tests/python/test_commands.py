@@ -25,7 +25,8 @@ def compiled(source):
 def test_every_command_is_a_function(command):
     names = re.findall(r"^  ([a-z]+)  ", command("--help"), re.MULTILINE)
     assert len(names) >= 13
-    assert [name for name in names if not hasattr(ledge, name.replace("config", "config_show"))] == []
+    renamed = {"config": "config_show", "import": "import_timeloop"}
+    assert [name for name in names if not hasattr(ledge, renamed.get(name, name))] == []
 
 
 @pytest.mark.parametrize(
@@ -66,6 +67,13 @@ def test_fix_writes_a_model_that_was_given_as_bytes(source, tmp_path):
     report = ledge.fix(model.read_bytes(), size=96, output=tmp_path / "fixed.tflite")
     assert report["after"] == ledge.estimate(tmp_path / "fixed.tflite")
     assert report.to_pandas()["kind"].tolist() == ["resize"]
+
+
+def test_timeloop_files_are_imported_and_run(source, tmp_path):
+    with pytest.warns(UserWarning, match="left out"):
+        paths = ledge.import_timeloop(source / "tests/fuzz/seeds/timeloop_nodes.yaml", output=tmp_path)
+    report = ledge.estimate(paths["model"], config=paths["hardware"], mapping=paths["mapping"])
+    assert report["macs"] == 4 * 8 * 6 * 6 * 3 * 3
 
 
 def test_a_missed_budget_is_a_result():
