@@ -14,11 +14,12 @@ double peak_macs(const Step& step, const Hardware& hardware) {
   return real(hardware.grid.cores() * (step.array.on_array ? cells : std::max(cells, array.vector_lanes)));
 }
 
-/// The step's multiplications, less those for results that nothing reads and that its loops therefore leave out.
+/// The step's multiplications, less those that its loops leave out: for results that nothing reads, or by zero weights.
 std::int64_t macs_run(const Program& program, const Step& step) {
   double run = 0;
   for (const Band& band : program.bands_of(step)) run += real(band.count) * real(band.nest.macs());
-  return checked_mul(run < real(step.nest.macs()) ? checked_round(run) : step.nest.macs(), step.repeats);
+  const std::int64_t macs = run < real(step.nest.macs()) ? checked_round(run) : step.nest.macs();
+  return checked_mul(step.sparsity.dense() ? macs : checked_round(real(macs) * step.array.density), step.repeats);
 }
 
 /// The cycles in which those ran. Only an array that is busy in every cycle needs the ones that go uncounted.

@@ -61,7 +61,7 @@ void assign_sparsity(const Job& job, Program& program) {
     compress(hardware, step);
     // SCALE-Sim confirms the cycles of its own folds, and nothing those of a search.
     const bool assumed = hardware.mapping != MappingPolicy::fixed_folds;
-    program.decisions.push_back({step.layer, Rule::sparse_weights, Choice::matrix, assumed, kNoTensor,
+    program.decisions.push_back({step.layer, Rule::sparse_weights, Choice::folded, assumed, kNoTensor,
                                  step.sparsity.kept, step.sparsity.block});
   }
 }

@@ -117,8 +117,8 @@ void count_constants(const Job& job, Program& program) {
     const Operator& op = job.op(step.layer);
     // Whichever experts this inference uses, the next may use others.
     const bool routed = op.kind == OpKind::batch_matmul && op.attributes.like != kNoTensor;
-    const Bytes one =
-        routed ? packed_bytes(job.shape(op.inputs[1]).elements(), step.weight_bits) : step.parameter_bytes;
+    const Bytes experts = routed ? packed_bytes(job.shape(op.inputs[1]).elements(), step.weight_bits) : 0;
+    const Bytes one = routed ? checked_round(real(experts) * step.weight_share) : step.parameter_bytes;
     step.stored_bytes = checked_mul(one, step.repeats);
   }
 }
