@@ -28,7 +28,8 @@ StepFolding folding_of(const Program& program, const Step& step, const Hardware&
   const auto [rows, columns] = sides_of(step.array, hardware);
   StepFolding found{step.array, {}, checked_round(rows), checked_round(columns)};
   for (const Band& band : program.bands_of(step)) {
-    const NestedLoops nest(band.nest, program.levels_of(step), hardware.grid);
+    const std::span<const Level> levels = program.levels_of(step);
+    const NestedLoops nest(band.nest, levels, hardware.grid, joined_loops(band.nest, levels, step.array, hardware));
     const auto share = [&](LoopSet set) {
       return checked_round(product_over<&TiledLoop::share>(nest.innermost(), set));
     };

@@ -43,7 +43,7 @@ LevelTraffic::LevelTraffic(const Nest& nest, std::span<const Level> levels, cons
       uses_(uses),
       hardware_(hardware),
       order_(order),
-      loops_(nest, levels, hardware.grid),
+      loops_(nest, levels, hardware.grid, joined_loops(nest, levels, array, hardware)),
       work_(array_work(loops_.innermost(), array, uses, hardware)),
       accesses_(array_accesses(loops_.innermost(), array, uses, work_)) {
   for (const Operand operand : kOperands) {

@@ -79,7 +79,7 @@ class LoopCutter {
 
 }  // namespace
 
-NestedLoops::NestedLoops(const Nest& nest, std::span<const Level> levels, const Grid& grid) {
+NestedLoops::NestedLoops(const Nest& nest, std::span<const Level> levels, const Grid& grid, LoopSet joined) {
   const ByLoop<std::int64_t> extents = extents_of(nest);
   const Tiling& outermost = levels.front().tiling;
   for (const Loop loop : kLoops) {
@@ -90,10 +90,40 @@ NestedLoops::NestedLoops(const Nest& nest, std::span<const Level> levels, const 
     } else {
       innermost_[i] = LoopCutter(loop, levels, grid, cuts_[i]).run(extents[i]);
     }
+    if (joined.has(loop) && extents[i] > 1) {
+      std::array<LevelCut, kMostLevels> outer;
+      innermost_[i] = LoopCutter(loop, levels.first(levels.size() - 1), grid, outer).run(extents[i]);
+    }
     if (extents[i] == 0 || levels.size() == 1) {
       innermost_[i] = cut_loop(extents[i], outermost.tile[i], outermost.ways(loop, grid), outermost.uses_every_core);
     }
   }
+}
+
+LoopSet joined_loops(const Nest& nest, std::span<const Level> levels, const ArrayLoops& array,
+                     const Hardware& hardware) {
+  if (levels.size() < 2 || array.fold_overhead + array.shortest_fold == 0) return {};
+  const Level& last = levels.back();
+  const ByLoop<std::int64_t> extents = extents_of(nest);
+  const auto pieces = [&](LoopSet loops) {
+    double product = 1;
+    for (const Loop loop : loops) {
+      const std::int64_t tile = last.tiling.tile[slot(loop)];
+      product *=
+          real(ceil_div(tile == 0 ? extents[slot(loop)] : std::min(tile, extents[slot(loop)]), last.split.ways(loop)));
+    }
+    return product;
+  };
+  const auto [rows, columns] = sides_of(array, hardware);
+  if (pieces(array.on_rows) > rows || pieces(array.on_columns) > columns || pieces(array.repeated()) > 1) return {};
+  LoopSet joined;
+  for (auto loop = last.tiling.order.rbegin(); loop != last.tiling.order.rend(); ++loop) {
+    const std::int64_t tile = last.tiling.tile[slot(*loop)];
+    if (tile == 0 || tile >= extents[slot(*loop)]) continue;
+    if (!array.streamed.has(*loop) || last.split.ways(*loop) > 1) break;
+    joined = joined | LoopSet{*loop};
+  }
+  return joined;
 }
 
 double NestedLoops::ways(LoopSet loops, std::size_t first, std::size_t end) const {

@@ -19,7 +19,8 @@ struct LevelCut {
 /// It points into itself.
 class NestedLoops {
  public:
-  NestedLoops(const Nest& nest, std::span<const Level> levels, const Grid& grid);
+  /// The last level's pieces of the `joined` loops reach the array as one stream.
+  NestedLoops(const Nest& nest, std::span<const Level> levels, const Grid& grid, LoopSet joined = {});
   NestedLoops(const NestedLoops&) = delete;
   NestedLoops& operator=(const NestedLoops&) = delete;
 
@@ -34,5 +35,10 @@ class NestedLoops {
   ByLoop<TiledLoop> innermost_;
   TiledLoops pointers_{};
 };
+
+/// Where an inner tile is a single fold, the stationary operand stays in a systolic array while the innermost loops
+/// stream one tile after another through it. These are those loops.
+LoopSet joined_loops(const Nest& nest, std::span<const Level> levels, const ArrayLoops& array,
+                     const Hardware& hardware);
 
 }  // namespace ledge
