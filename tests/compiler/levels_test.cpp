@@ -69,7 +69,7 @@ class EveryTiling {
       if (index == 0 && kernel != loops.end() && channels != loops.end() && kernel != channels + 1) continue;
       LoopOrder& all = levels_[index].tiling.order;
       all = kLoops;
-      std::ranges::stable_partition(all, [&](Loop loop) { return extent_of(layer_.nest, loop) == 1; });
+      std::stable_partition(all.begin(), all.end(), [&](Loop loop) { return extent_of(layer_.nest, loop) == 1; });
       std::ranges::copy(loops, all.end() - loops.size());
       if (index + 1 < levels_.size()) {
         cut(index + 1, 0, piece);
