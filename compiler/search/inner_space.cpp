@@ -7,7 +7,6 @@
 namespace ledge {
 namespace {
 
-constexpr std::int64_t kMostMacsInFull = 128;
 constexpr std::size_t kMostInFull = 8192;
 constexpr std::size_t kMostCarried = 48;  ///< From one level to the next, and to the mapper.
 
@@ -61,7 +60,7 @@ class SpaceBuilder {
 
   InnerSpace run() const {
     std::vector<Levels> all;
-    if (layer_.nest.macs() <= kMostMacsInFull) all = tilings(true);
+    if (is_tiny(layer_.nest)) all = tilings(true);
     if (all.empty()) all = tilings(false);
     InnerSpace space{.widest = splits(false).front(), .fits = !all.empty()};
     if (all.empty()) all.push_back(smallest());

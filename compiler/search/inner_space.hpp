@@ -22,6 +22,12 @@ struct InnerSpace {
   bool fits = true;                  ///< If not, it has only the smallest tiling that the pins allow.
 };
 
+/// Whether a layer is small enough to try every tile at every level.
+inline bool is_tiny(const Nest& nest) {
+  constexpr std::int64_t kMostMacs = 128;
+  return nest.macs() <= kMostMacs;
+}
+
 InnerSpace inner_space(const TiledLayer& layer, const Hardware& hardware, const LayerMapping& pins);
 
 /// What one instance of `memory` needs for pieces of these sizes.

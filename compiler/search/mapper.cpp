@@ -50,8 +50,9 @@ class Mapper::Search {
         hardware_(*mapper.hardware_),
         layer_(layer),
         pins_(pins),
-        in_full_(is_searched_in_full(layer.nest)),
         space_(mapper.inner_space_for(layer, pins)),
+        in_full_(is_searched_in_full(layer.nest) &&
+                 (space_ == nullptr || !has_inner_levels(space_->widest) || is_tiny(layer.nest))),
         cost_(layer, hardware_, space_ != nullptr ? &space_->tilings.front().levels.front() : nullptr),
         link_(hardware_) {
     if (space_ != nullptr) {
@@ -265,7 +266,8 @@ class Mapper::Search {
 
   /// Whether cutting the loops that are still whole could lead to such a tiling.
   bool may_win() {
-    if (front_.empty()) return true;
+    // Under inner levels a further cut can save a little, by letting another loop go innermost.
+    if (front_.empty() || (in_full_ && inner_ && has_inner_levels(space_->widest))) return true;
     TileCounts counts = cost_.counts(tiles_);
     // The first and last tiles may shrink to one element, and a first tile of inputs to nothing but padding.
     for (const Operand operand : kOperands) {
@@ -404,8 +406,8 @@ class Mapper::Search {
   const Hardware& hardware_;
   const TiledLayer& layer_;
   const LayerMapping& pins_;
-  const bool in_full_;
   InnerSpace* const space_;
+  const bool in_full_;
   const TilingCost cost_;
   const LinkTiming link_;
   std::optional<InnerSearch> inner_;

@@ -53,7 +53,7 @@ struct SideFiller {
     ++loops;
     const std::int64_t extent = start.left[slot(loop)];
     for (std::int64_t most = room; most > 0;) {
-      const std::int64_t ways = evened(extent, most);
+      const std::int64_t ways = in_full ? std::min(extent, most) : evened(extent, most);
       fill(with(start, loop, ways), loops, room / ways);
       if (loops.empty() && !in_full) return;
       // On a long side, steps of a third still reach every power of two.

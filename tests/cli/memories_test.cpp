@@ -65,7 +65,7 @@ TEST(Memories, BothEnginesTimeTheLevelsAlike) {
 
 TEST(Memories, EyerissIsWithin15PercentOfItsMeasuredLayers) {
   LEDGE_NEEDS_SHARED();
-  const std::string table = read_text(shared_file("arrays/eyeriss_alexnet.csv")).text;
+  const std::string table = read_bytes(shared_file("arrays/eyeriss_alexnet.csv"));
   int layers = 0;
   for (const std::string_view line : split(table, "\n")) {
     if (!line.starts_with("conv")) continue;

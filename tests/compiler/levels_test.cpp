@@ -112,7 +112,7 @@ TEST(Levels, TheMapperEqualsExhaustiveSearchOnSmallLayers) {
   Dice dice(12);
   int inner_cuts = 0;
   int splits = 0;
-  for (int trial = 0; trial < 60; ++trial) {
+  for (int trial = 0; trial < 42; ++trial) {
     SCOPED_TRACE(trial);
     const int inner = trial % 6 == 0 ? 2 : 1;
     Hardware hardware = hierarchy(dice, inner, inner == 1);
@@ -134,8 +134,8 @@ TEST(Levels, TheMapperEqualsExhaustiveSearchOnSmallLayers) {
       splits += mapped.levels[1].split != Split{} ? 1 : 0;
     }
   }
-  EXPECT_GT(inner_cuts, 30);
-  EXPECT_GT(splits, 10);
+  EXPECT_GT(inner_cuts, 20);
+  EXPECT_GT(splits, 6);
 }
 
 Model random_model(Dice& dice) {

@@ -48,7 +48,7 @@ TEST(Area, BanksAndPortsCostWhatCactiSays) {
 
 TEST(Area, InstancesAndBandwidthCost) {
   const auto mm2 = [](const std::string& setting) {
-    return area_with({"memories.accumulator." + setting}).memories[1].mm2;
+    return area_with({"memories.scratchpad.level=2", "memories.accumulator." + setting}).memories[1].mm2;
   };
   EXPECT_NEAR(mm2("bandwidth=100 GB/s") - mm2("bandwidth=0"), 100 * 0.0008, 1e-9);
   EXPECT_DOUBLE_EQ(mm2("instances=32"), 32 * mm2("instances=1"));
