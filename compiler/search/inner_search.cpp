@@ -3,6 +3,9 @@
 namespace ledge {
 namespace {
 
+/// Keeps a bound below what it bounds, whatever the rounding.
+constexpr double kJustUnder = 1 - 1e-12;
+
 double total_bytes(const TilePipeline& pipeline) {
   const auto [inputs, weights, outputs] = pipeline.link_bytes();
   return inputs + weights + outputs;
@@ -19,10 +22,36 @@ InnerSearch::InnerSearch(InnerSpace& space, const TiledLayer& layer, const Hardw
       link_(link),
       energy_(energy),
       objective_(objective),
-      may_win_(std::move(may_win)) {}
+      may_win_(std::move(may_win)),
+      tried_(space.tilings.size()) {
+  for (const Operand operand : kOperands) {
+    const MemoryId first = space.tilings.front().levels.front().memories[slot(operand)];
+    if (first != kPassesBy) cycles_per_byte_[slot(operand)] = cycles_per_byte(hardware.memories[first], hardware);
+  }
+}
 
-Score InnerSearch::bound(const Floor& floor, TilePipeline pipeline, const Tiling& outer) const {
-  const InnerTiling& inner = *floor.tiling;
+/// How long the first level's memory for each operand is busy with the link, at least.
+ByOperand<double> InnerSearch::link_side_cycles(const Tiling& outer, const TilePipeline& pipeline) const {
+  const ByOperand<MemoryId>& memories = space_.tilings.front().levels.front().memories;
+  const auto& [inputs, weights, outputs] = layer_.uses;
+  const double results = real(layer_.nest.outputs()) * layer_.supplies[slot(Operand::outputs)].off_chip;
+  const double kept = results > 0 ? 0 : real(layer_.nest.outputs()) * outputs.share;
+  const double loaded = cost_.follows_inner_loops(outer, Operand::inputs) ? 0 : pipeline.flows[0].bytes;
+  const ByOperand<double> bytes{
+      loaded * real(inputs.bits) / real(inputs.stored_bits) + kept * real(outputs.stored_bits) / 8,
+      pipeline.flows[1].bytes * real(weights.bits) / real(weights.stored_bits),
+      (results + kept) * real(outputs.bits) / 8 + 2 * pipeline.partial_sum_bytes};
+  ByOperand<double> cycles{};
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    for (std::size_t other = 0; other < bytes.size(); ++other) {
+      if (memories[other] == memories[i]) cycles[i] += bytes[other] * cycles_per_byte_[i];
+    }
+  }
+  return cycles;
+}
+
+/// The first level's pipeline, with the least that `inner` can make of it.
+TilePipeline InnerSearch::relaxed(const InnerTiling& inner, const Tiling& outer, TilePipeline pipeline) const {
   for (const Operand operand : kOperands) {
     if (!cost_.follows_inner_loops(outer, operand)) continue;
     cost_.set_link_elements(operand, inner.over_link[slot(operand)], pipeline);
@@ -30,52 +59,73 @@ Score InnerSearch::bound(const Floor& floor, TilePipeline pipeline, const Tiling
     pipeline.tiles = HUGE_VAL;
   }
   // The first level's own count of cycles takes the array as one piece.
-  const double parts = real(std::int64_t{layer_.array.parts[0]} * layer_.array.parts[1]);
-  pipeline.compute_cycles = std::max(floor.compute_cycles, parts > 1 ? 0 : pipeline.compute_cycles);
-  Energy energy{.arithmetic_pj = inner.on_chip_pj};
-  if (needs_energy(objective_)) energy_.add(cost_.activity_off_levels(pipeline), {}, energy);
-  return make_score(objective_, std::max(std::ceil(link_.least_cycles(pipeline) * (1 - 1e-12)), floor.on_chip_cycles),
-                    total_bytes(pipeline), needs_energy(objective_) ? energy.total_pj() * (1 - 1e-12) : 0);
+  const bool in_parts = layer_.array.parts[0] > 1 || layer_.array.parts[1] > 1;
+  pipeline.compute_cycles = std::max(inner.compute_cycles, in_parts ? 0 : pipeline.compute_cycles);
+  return pipeline;
+}
+
+double InnerSearch::least_cycles(const TilePipeline& pipeline) const {
+  return std::ceil(link_.least_cycles(pipeline) * kJustUnder);
+}
+
+Score InnerSearch::bound(const InnerTiling& inner, const TilePipeline& relaxed, double link_cycles,
+                         const ByOperand<double>& link_side) const {
+  double cycles = std::max(link_cycles, inner.on_chip_cycles);
+  for (std::size_t i = 0; i < link_side.size(); ++i)
+    cycles = std::max(cycles, std::ceil((inner.serving_cycles[i] + link_side[i]) * kJustUnder));
+  double least_pj = 0;
+  if (needs_energy(objective_)) {
+    Energy energy;
+    energy_.add(cost_.activity_off_levels(relaxed), {}, energy);
+    least_pj = (energy.total_pj() + inner.on_chip_pj) * kJustUnder;
+  }
+  return make_score(objective_, cycles, total_bytes(relaxed), least_pj);
 }
 
 double InnerSearch::energy_pj(const LevelTraffic& traffic, const TilePipeline& pipeline) const {
   return needs_energy(objective_) ? cost_.energy(traffic, pipeline, energy_).total_pj() : 0;
 }
 
-bool InnerSearch::list(const Tiling& outer, const TilePipeline& least, std::size_t most) {
-  shortlist_.clear();
+bool InnerSearch::any_may_win(const Tiling& outer, const TilePipeline& least) {
+  const ByOperand<double> link_side = link_side_cycles(outer, least);
   for (InnerTiling& inner : space_.tilings) {
     // The rest are no faster.
     if (objective_ == Objective::latency && !may_win_({inner.on_chip_cycles, 0})) break;
-    if (!may_win_(bound({&inner, inner.compute_cycles, inner.on_chip_cycles}, least, outer))) continue;
+    TilePipeline pipeline = relaxed(inner, outer, least);
+    if (!may_win_(bound(inner, pipeline, least_cycles(pipeline), link_side))) continue;
+    if (!inner.presses_memories && !needs_energy(objective_)) return true;
+
     inner.levels.front().tiling = outer;
     LevelTraffic traffic(layer_.nest, inner.levels, layer_.array, layer_.uses, hardware_, OuterOrder::best_for_each);
-    TilePipeline pipeline = least;
     const LevelTime time = cost_.add_levels(traffic, pipeline);
-    for (const Operand operand : kOperands) {
-      if (!inner.levels.front().holds(operand)) pipeline.flows[slot(operand)].exposed_bytes = 0;
-    }
-    const double cycles = std::max(std::ceil(link_.least_cycles(pipeline) * (1 - 1e-12)), time.busiest_cycles);
-    if (!may_win_(make_score(objective_, cycles, total_bytes(pipeline), energy_pj(traffic, pipeline) * (1 - 1e-12))))
-      continue;
-    shortlist_.push_back({&inner, pipeline.compute_cycles, time.busiest_cycles});
-    if (shortlist_.size() == most) break;
+    const double cycles = std::max(least_cycles(pipeline), time.busiest_cycles);
+    if (may_win_(make_score(objective_, cycles, total_bytes(pipeline), energy_pj(traffic, pipeline) * kJustUnder)))
+      return true;
   }
-  return !shortlist_.empty();
+  return false;
 }
 
 void InnerSearch::visit(const Tiling& outer, const TilePipeline& pipeline,
                         const std::function<void(Score, const Levels&)>& take) {
-  for (const Floor& floor : shortlist_) {
-    if (!may_win_(bound(floor, pipeline, outer))) continue;
-    Levels& levels = floor.tiling->levels;
-    levels.front().tiling = outer;
-    LevelTraffic traffic(layer_.nest, levels, layer_.array, layer_.uses, hardware_);
+  const ByOperand<double> link_side = link_side_cycles(outer, pipeline);
+  for (std::size_t i = 0; i < tried_.size(); ++i) {
+    InnerTiling& inner = space_.tilings[i];
+    if (objective_ == Objective::latency && !may_win_({inner.on_chip_cycles, 0})) break;
+    TilePipeline least = relaxed(inner, outer, pipeline);
+    Tried& tried = tried_[i];
+    if (tried.tile == outer.tile && tried.spread == outer.spread)
+      least.compute_cycles = std::max(least.compute_cycles, tried.cycles);
+    if (!may_win_(bound(inner, least, least_cycles(least), link_side))) continue;
+    if (std::isfinite(least.tiles) && !may_win_(bound(inner, least, link_.cycles(least), link_side))) continue;
+
+    inner.levels.front().tiling = outer;
+    LevelTraffic traffic(layer_.nest, inner.levels, layer_.array, layer_.uses, hardware_);
+    tried = {outer.tile, outer.spread, traffic.work().cycles};
     TilePipeline all = pipeline;
     const LevelTime time = cost_.add_levels(traffic, all);
     const Score score = make_score(objective_, std::max(link_.cycles(all), time.busiest_cycles), total_bytes(all),
                                    energy_pj(traffic, all));
-    if (may_win_(score)) take(score, levels);
+    if (may_win_(score)) take(score, inner.levels);
   }
 }
 

@@ -19,22 +19,23 @@ class InnerSearch {
 
   /// Whether some inner tiling might win under `outer`, in any order or with its loops cut further. `least` is what
   /// the first level alone would cost at best.
-  bool any_may_win(const Tiling& outer, const TilePipeline& least) { return list(outer, least, 1); }
-  /// The same, and remembers all that might for `visit`.
-  bool shortlist(const Tiling& outer, const TilePipeline& least) { return list(outer, least, space_.tilings.size()); }
-  /// Scores those that still might. `pipeline` is what the first level alone costs.
+  bool any_may_win(const Tiling& outer, const TilePipeline& least);
+  /// Scores those that might under `outer` as it is. `pipeline` is what the first level alone costs.
   void visit(const Tiling& outer, const TilePipeline& pipeline, const std::function<void(Score, const Levels&)>& take);
 
  private:
-  /// What one inner tiling costs at least, besides the link.
-  struct Floor {
-    InnerTiling* tiling;
-    double compute_cycles;
-    double on_chip_cycles;
+  /// The array's cycles for one inner tiling, under the first level's tile that it was last tried with.
+  struct Tried {
+    ByLoop<std::int64_t> tile{};
+    std::optional<Spread> spread;
+    double cycles = 0;
   };
 
-  bool list(const Tiling& outer, const TilePipeline& least, std::size_t most);
-  Score bound(const Floor& floor, TilePipeline pipeline, const Tiling& outer) const;
+  ByOperand<double> link_side_cycles(const Tiling& outer, const TilePipeline& pipeline) const;
+  TilePipeline relaxed(const InnerTiling& inner, const Tiling& outer, TilePipeline pipeline) const;
+  Score bound(const InnerTiling& inner, const TilePipeline& relaxed, double link_cycles,
+              const ByOperand<double>& link_side) const;
+  double least_cycles(const TilePipeline& pipeline) const;
   double energy_pj(const LevelTraffic& traffic, const TilePipeline& pipeline) const;
 
   InnerSpace& space_;
@@ -45,7 +46,8 @@ class InnerSearch {
   const EnergyModel& energy_;
   Objective objective_;
   MayWin may_win_;
-  std::vector<Floor> shortlist_;
+  ByOperand<double> cycles_per_byte_{};  ///< Of the first level's memories.
+  std::vector<Tried> tried_;
 };
 
 }  // namespace ledge

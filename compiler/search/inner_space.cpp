@@ -185,11 +185,23 @@ class SpaceBuilder {
     const LevelTime time = level_time(traffic, hardware_);
     const double cores = real(hardware_.grid.cores());
     Energy energy;
-    model.add({}, memory_bytes(traffic, hardware_), energy);
+    const MemoryBytes bytes = memory_bytes(traffic, hardware_);
+    model.add({}, bytes, energy);
     InnerTiling tiling{.compute_cycles = std::floor((traffic.work().cycles + time.blocked_cycles) / cores),
                        .on_chip_pj = energy.total_pj() / cores};
     tiling.on_chip_cycles = std::max(tiling.compute_cycles, std::floor(time.busiest_cycles / cores));
-    for (const Operand operand : kOperands) tiling.over_link[slot(operand)] = traffic.over_link(operand) / cores;
+    constexpr double kNearly = 0.9;
+    tiling.presses_memories = time.blocked_cycles > 0 || time.busiest_cycles > kNearly * traffic.work().cycles;
+    for (const Operand operand : kOperands) {
+      tiling.over_link[slot(operand)] = traffic.over_link(operand) / cores;
+      const MemoryId first = levels.front().memories[slot(operand)];
+      if (first == kPassesBy) {
+        tiling.presses_memories = true;
+      } else {
+        tiling.serving_cycles[slot(operand)] =
+            bytes[first] / cores * cycles_per_byte(hardware_.memories[first], hardware_);
+      }
+    }
     tiling.levels = std::move(levels);
     return tiling;
   }

@@ -12,6 +12,9 @@ struct InnerTiling {
   Levels levels;
   double compute_cycles = 0;
   double on_chip_cycles = 0;  ///< Those, or the busiest memory's.
+  /// How long the first level's memory for each operand is busy with the levels inside it.
+  ByOperand<double> serving_cycles{};
+  bool presses_memories = false;  ///< Whether their traffic may well decide the time, and not the array.
   double on_chip_pj = 0;
   ByOperand<double> over_link{};  ///< As in `LevelTraffic`.
 };
@@ -29,6 +32,12 @@ inline bool is_tiny(const Nest& nest) {
 }
 
 InnerSpace inner_space(const TiledLayer& layer, const Hardware& hardware, const LayerMapping& pins);
+
+/// Of a memory that has one instance, over all cores; 0 if it has no limit.
+inline double cycles_per_byte(const Memory& memory, const Hardware& hardware) {
+  const double rate = memory.bytes_per_cycle(hardware.clock_hz) * real(memory.shared ? 1 : hardware.grid.cores());
+  return rate > 0 ? 1 / rate : 0;
+}
 
 /// What one instance of `memory` needs for pieces of these sizes.
 double inner_buffer_bytes(const TiledLayer& layer, const ByLoop<std::int64_t>& piece, Operand operand,

@@ -250,13 +250,13 @@ class Mapper::Search {
   /// Whether a tiling that scores no better than this could still be the one to take.
   bool may_join_front(Score least) const {
     const auto beats = [&](const MappedLayer& other) {
-      return other.score.objective <= least.objective && other.score.tie_break <= least.tie_break;
+      return other.score.objective <= least.objective * (1 + slack_) && other.score.tie_break <= least.tie_break;
     };
     return least.objective <= limit_ && std::ranges::none_of(front_, beats);
   }
 
   void add_to_front(const MappedLayer& mapped) {
-    limit_ = std::min(limit_, mapped.score.objective * (1 + tolerance_of(mapper_.objective_)));
+    limit_ = std::min(limit_, mapped.score.objective * (1 + tolerance_of(mapper_.objective_)) / (1 + slack_));
     std::erase_if(front_, [&](const MappedLayer& other) {
       return other.score.objective > limit_ ||
              (other.score.objective >= mapped.score.objective && other.score.tie_break >= mapped.score.tie_break);
@@ -323,7 +323,7 @@ class Mapper::Search {
     TileCounts counts = cost_.counts(tiles_);
     requests_ = cost_.add_rows(tiles_, counts);
     const TilePipeline least = counts.pipeline(best_reuse(tiles_, trial_), trial_);
-    if (inner_ ? !inner_->shortlist(cut_trial(), least) : !may_join_front(bound(counts.work, least))) return;
+    if (inner_ ? !inner_->any_may_win(cut_trial(), least) : !may_join_front(bound(counts.work, least))) return;
     for (const LoopOrder& order : orders_->orders(cut_loops())) {
       trial_.order = order;
       trial_.hold = {};
@@ -408,6 +408,8 @@ class Mapper::Search {
   const LayerMapping& pins_;
   InnerSpace* const space_;
   const bool in_full_;
+  /// Inner levels are dear to price, so there a part of the tolerance goes to passing over what is hardly better.
+  const double slack_ = space_ != nullptr && !in_full_ ? tolerance_of(mapper_.objective_) / 2 : 0;
   const TilingCost cost_;
   const LinkTiming link_;
   std::optional<InnerSearch> inner_;
