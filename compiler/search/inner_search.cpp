@@ -1,5 +1,7 @@
 #include "compiler/search/inner_search.hpp"
 
+#include "compiler/search/tile_space.hpp"
+
 namespace ledge {
 namespace {
 
@@ -13,9 +15,9 @@ double total_bytes(const TilePipeline& pipeline) {
 
 }  // namespace
 
-InnerSearch::InnerSearch(InnerSpace& space, const TiledLayer& layer, const Hardware& hardware, const TilingCost& cost,
+InnerSearch::InnerSearch(InnerFamily& family, const TiledLayer& layer, const Hardware& hardware, const TilingCost& cost,
                          const LinkTiming& link, const EnergyModel& energy, Objective objective, MayWin may_win)
-    : space_(space),
+    : family_(family),
       layer_(layer),
       hardware_(hardware),
       cost_(cost),
@@ -23,16 +25,31 @@ InnerSearch::InnerSearch(InnerSpace& space, const TiledLayer& layer, const Hardw
       energy_(energy),
       objective_(objective),
       may_win_(std::move(may_win)),
-      tried_(space.tilings.size()) {
+      tried_(family.tilings.size()) {
   for (const Operand operand : kOperands) {
-    const MemoryId first = space.tilings.front().levels.front().memories[slot(operand)];
+    const MemoryId first = family.tilings.front().levels.front().memories[slot(operand)];
     if (first != kPassesBy) cycles_per_byte_[slot(operand)] = cycles_per_byte(hardware.memories[first], hardware);
   }
 }
 
+void InnerSearch::spread(Loop loop, std::int64_t ways) {
+  array_loops_[slot(loop)] = cut_loop(extent_of(layer_.nest, loop), family_.on_array[slot(loop)] * ways, ways, false);
+}
+
+void InnerSearch::list_sizes(Loop loop, std::int64_t ways, std::vector<std::int64_t>& sizes) {
+  const std::int64_t extent = extent_of(layer_.nest, loop);
+  const std::int64_t inner = family_.tile[slot(loop)] == 0 ? extent : std::min(family_.tile[slot(loop)] * ways, extent);
+  std::int64_t side = ways * side_for(layer_, loop, hardware_);
+  for (const Level& level : family_.tilings.front().levels) side *= level.split.ways(loop);
+  tile_ladder(extent, inner, sizes);
+  std::erase_if(sizes, [inner](std::int64_t size) { return size <= inner; });
+  tile_ladder(inner, side, smaller_);
+  sizes.insert(sizes.end(), smaller_.begin(), smaller_.end());
+}
+
 /// How long the first level's memory for each operand is busy with the link, at least.
 ByOperand<double> InnerSearch::link_side_cycles(const Tiling& outer, const TilePipeline& pipeline) const {
-  const ByOperand<MemoryId>& memories = space_.tilings.front().levels.front().memories;
+  const ByOperand<MemoryId>& memories = family_.tilings.front().levels.front().memories;
   const auto& [inputs, weights, outputs] = layer_.uses;
   const double results = real(layer_.nest.outputs()) * layer_.supplies[slot(Operand::outputs)].off_chip;
   const double kept = results > 0 ? 0 : real(layer_.nest.outputs()) * outputs.share;
@@ -88,7 +105,7 @@ double InnerSearch::energy_pj(const LevelTraffic& traffic, const TilePipeline& p
 
 bool InnerSearch::any_may_win(const Tiling& outer, const TilePipeline& least) {
   const ByOperand<double> link_side = link_side_cycles(outer, least);
-  for (InnerTiling& inner : space_.tilings) {
+  for (InnerTiling& inner : family_.tilings) {
     // The rest are no faster.
     if (objective_ == Objective::latency && !may_win_({inner.on_chip_cycles, 0})) break;
     TilePipeline pipeline = relaxed(inner, outer, least);
@@ -109,7 +126,7 @@ void InnerSearch::visit(const Tiling& outer, const TilePipeline& pipeline,
                         const std::function<void(Score, const Levels&)>& take) {
   const ByOperand<double> link_side = link_side_cycles(outer, pipeline);
   for (std::size_t i = 0; i < tried_.size(); ++i) {
-    InnerTiling& inner = space_.tilings[i];
+    InnerTiling& inner = family_.tilings[i];
     if (objective_ == Objective::latency && !may_win_({inner.on_chip_cycles, 0})) break;
     TilePipeline least = relaxed(inner, outer, pipeline);
     Tried& tried = tried_[i];

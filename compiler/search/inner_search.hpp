@@ -13,9 +13,22 @@ class InnerSearch {
   /// Whether a tiling that scores no better than this could still be the one to take.
   using MayWin = std::function<bool(Score)>;
 
-  /// The arguments must outlive it. It writes the first level of each tiling in `space`.
-  InnerSearch(InnerSpace& space, const TiledLayer& layer, const Hardware& hardware, const TilingCost& cost,
+  /// The arguments must outlive it. It writes the first level of each tiling in `family`.
+  InnerSearch(InnerFamily& family, const TiledLayer& layer, const Hardware& hardware, const TilingCost& cost,
               const LinkTiming& link, const EnergyModel& energy, Objective objective, MayWin may_win);
+
+  /// Sets how many cores share a loop.
+  void spread(Loop loop, std::int64_t ways);
+  /// The sizes of the first level's tiles to try along such a loop, falling.
+  void list_sizes(Loop loop, std::int64_t ways, std::vector<std::int64_t>& sizes);
+  /// The loops as the array meets them under these tiles of the first level, or in fewer pieces.
+  TiledLoops on_array(const TiledLoops& outer) const {
+    TiledLoops loops = outer;
+    for (std::size_t i = 0; i < kLoopCount; ++i) {
+      if (array_loops_[i].tile < outer[i]->tile) loops[i] = &array_loops_[i];
+    }
+    return loops;
+  }
 
   /// Whether some inner tiling might win under `outer`, in any order or with its loops cut further. `least` is what
   /// the first level alone would cost at best.
@@ -38,7 +51,7 @@ class InnerSearch {
   double least_cycles(const TilePipeline& pipeline) const;
   double energy_pj(const LevelTraffic& traffic, const TilePipeline& pipeline) const;
 
-  InnerSpace& space_;
+  InnerFamily& family_;
   const TiledLayer& layer_;
   const Hardware& hardware_;
   const TilingCost& cost_;
@@ -48,6 +61,8 @@ class InnerSearch {
   MayWin may_win_;
   ByOperand<double> cycles_per_byte_{};  ///< Of the first level's memories.
   std::vector<Tried> tried_;
+  ByLoop<TiledLoop> array_loops_;
+  std::vector<std::int64_t> smaller_;
 };
 
 }  // namespace ledge

@@ -61,18 +61,39 @@ class SpaceBuilder {
   InnerSpace run() const {
     std::vector<Levels> all;
     if (is_tiny(layer_.nest)) all = tilings(true);
+    const bool in_full = !all.empty();
     if (all.empty()) all = tilings(false);
-    InnerSpace space{.widest = splits(false).front(), .fits = !all.empty()};
+    InnerSpace space{.fits = !all.empty()};
     if (all.empty()) all.push_back(smallest());
     const EnergyModel energy(hardware_);
-    for (Levels& levels : all) space.tilings.push_back(with_floors(std::move(levels), energy));
-    std::ranges::stable_sort(space.tilings, {}, &InnerTiling::on_chip_cycles);
+    std::vector<InnerTiling> priced;
+    priced.reserve(all.size());
+    for (Levels& levels : all) priced.push_back(with_floors(std::move(levels), energy));
+    std::ranges::stable_sort(priced, {}, &InnerTiling::on_chip_cycles);
+    for (InnerTiling& tiling : priced) add_to_family(std::move(tiling), in_full || uncut_.size() == 1, space.families);
     return space;
   }
 
  private:
   std::vector<Levels> splits(bool in_full) const {
     return split_levels(uncut_, extents_, layer_.array, hardware_, pins_, in_full);
+  }
+
+  void add_to_family(InnerTiling tiling, bool all_in_one, std::vector<InnerFamily>& families) const {
+    const Levels& levels = tiling.levels;
+    const auto is_kin = [&](const InnerFamily& family) {
+      return all_in_one ||
+             std::ranges::equal(family.tilings.front().levels, levels, [](const Level& a, const Level& b) {
+               return a.tiling.tile == b.tiling.tile && a.split == b.split;
+             });
+    };
+    auto family = std::ranges::find_if(families, is_kin);
+    if (family == families.end()) {
+      family = families.emplace(family);
+      if (!all_in_one) *family = {{}, levels[1].tiling.tile, levels.back().tiling.tile};
+    }
+    for (const Loop loop : joined_loops(layer_.nest, levels, layer_.array, hardware_)) family->on_array[slot(loop)] = 0;
+    family->tilings.push_back(std::move(tiling));
   }
 
   /// From the inside out. None if nothing fits, or if there are too many to try `in_full`.

@@ -19,10 +19,19 @@ struct InnerTiling {
   ByOperand<double> over_link{};  ///< As in `LevelTraffic`.
 };
 
-struct InnerSpace {
+/// Tilings that differ only in their orders, and for which one ladder of the first level's tiles is tried.
+struct InnerFamily {
   std::vector<InnerTiling> tilings;  ///< The fastest first.
-  Levels widest;                     ///< The splits that idle least.
-  bool fits = true;                  ///< If not, it has only the smallest tiling that the pins allow.
+  // Each is 0 where it says nothing, as for a tiny layer, whose one family has every tiling.
+  ByLoop<std::int64_t> tile{};      ///< Of the second level. The first's are multiples of it, or smaller.
+  ByLoop<std::int64_t> on_array{};  ///< The most that the array takes without a break.
+};
+
+struct InnerSpace {
+  std::vector<InnerFamily> families;  ///< The fastest first.
+  bool fits = true;                   ///< If not, it has only the smallest tiling that the pins allow.
+
+  const Levels& fastest() const { return families.front().tilings.front().levels; }
 };
 
 /// Whether a layer is small enough to try every tile at every level.

@@ -52,13 +52,9 @@ class Mapper::Search {
         pins_(pins),
         space_(mapper.inner_space_for(layer, pins)),
         in_full_(is_searched_in_full(layer.nest) &&
-                 (space_ == nullptr || !has_inner_levels(space_->widest) || is_tiny(layer.nest))),
-        cost_(layer, hardware_, space_ != nullptr ? &space_->tilings.front().levels.front() : nullptr),
+                 (space_ == nullptr || !has_inner_levels(space_->fastest()) || is_tiny(layer.nest))),
+        cost_(layer, hardware_, space_ != nullptr ? &space_->fastest().front() : nullptr),
         link_(hardware_) {
-    if (space_ != nullptr) {
-      inner_.emplace(*space_, layer, hardware_, cost_, link_, *mapper.energy_, mapper.objective_,
-                     [this](Score least) { return may_join_front(least); });
-    }
     const Memory& inputs_memory = hardware_.outer_memory_for(Operand::inputs);
     for (const Operand operand : kOperands) {
       memories_[slot(operand)] = &hardware_.outer_memory_for(operand);
@@ -81,11 +77,11 @@ class Mapper::Search {
     const double weight_bytes = real(layer_.nest.weights()) * layer_.supplies[slot(Operand::weights)].off_chip *
                                 real(layer_.uses[slot(Operand::weights)].stored_bits) / 8;
     uncut_weights_ = !pins_.tiled && weight_bytes > 0 && weight_bytes <= real(hardware_.uncut_weights_bytes);
-    if (uncut_weights_) search_kernels();
+    if (uncut_weights_) search_families();
     if (front_.empty()) {
       uncut_weights_ = false;
       if (known != nullptr) add_to_front(*known);
-      search_kernels();
+      search_families();
     }
     // The checker needs a tiling to find fault with.
     if (front_.empty()) front_.push_back(smallest());
@@ -107,6 +103,21 @@ class Mapper::Search {
     if (front_.empty()) return true;
     const std::int64_t channels = std::ranges::min(front_, {}, &MappedLayer::score).tiling.tile[slot(Loop::channels)];
     return channels < std::min(layer_.nest.channels, side_for(layer_, Loop::channels, hardware_));
+  }
+
+  void search_families() {
+    if (space_ == nullptr) return search_kernels();
+    for (InnerFamily& family : space_->families) {
+      const bool timed = mapper_.objective_ == Objective::latency;
+      if (timed && !may_join_front({family.tilings.front().on_chip_cycles, 0})) break;
+      inner_.emplace(family, layer_, hardware_, cost_, link_, *mapper_.energy_, mapper_.objective_,
+                     [this](Score least) { return may_join_front(least); });
+      search_kernels();
+    }
+  }
+
+  TileCounts count_tiles() const {
+    return inner_ ? cost_.counts(tiles_, inner_->on_array(tiles_.loops)) : cost_.counts(tiles_);
   }
 
   void search_kernels() {
@@ -141,14 +152,6 @@ class Mapper::Search {
     for (const auto& [compute, spread] : by_compute) search_tiles(spread);
   }
 
-  /// Tiles should be whole multiples of what the array takes at once.
-  std::int64_t unit_for(Loop loop) const {
-    std::int64_t unit = side_for(layer_, loop, hardware_);
-    for (std::size_t i = 1; space_ != nullptr && i < space_->widest.size(); ++i)
-      unit *= space_->widest[i].split.ways(loop);
-    return unit;
-  }
-
   void list_candidates(Loop loop) {
     std::vector<std::int64_t>& sizes = mapper_.sizes_;
     const std::int64_t extent = extent_of(layer_.nest, loop);
@@ -159,9 +162,12 @@ class Mapper::Search {
     } else if (in_full_) {
       sizes.clear();
       for (std::int64_t size = extent; size > 0; --size) sizes.push_back(size);
+    } else if (inner_) {
+      inner_->list_sizes(loop, ways, sizes);
     } else {
-      tile_ladder(extent, ways * unit_for(loop), sizes);
+      tile_ladder(extent, ways * side_for(layer_, loop, hardware_), sizes);
     }
+    if (inner_) inner_->spread(loop, ways);
     std::vector<TiledLoop>& cuts = mapper_.candidates_[slot(loop)];
     cuts.clear();
     for (const std::int64_t size : sizes) cuts.push_back(cut_loop(extent, size, ways, false));
@@ -267,8 +273,8 @@ class Mapper::Search {
   /// Whether cutting the loops that are still whole could lead to such a tiling.
   bool may_win() {
     // Under inner levels a further cut can save a little, by letting another loop go innermost.
-    if (front_.empty() || (in_full_ && inner_ && has_inner_levels(space_->widest))) return true;
-    TileCounts counts = cost_.counts(tiles_);
+    if (front_.empty() || (in_full_ && inner_ && has_inner_levels(space_->fastest()))) return true;
+    TileCounts counts = count_tiles();
     // The first and last tiles may shrink to one element, and a first tile of inputs to nothing but padding.
     for (const Operand operand : kOperands) {
       counts.once.flows[slot(operand)].exposed_bytes /= std::max(tiles_.exposed(operand), 1.0);
@@ -320,7 +326,7 @@ class Mapper::Search {
     buffers_[0] = plain_buffer_bytes(Operand::inputs);
     buffers_[1] = plain_buffer_bytes(Operand::weights);
     if (!fits(buffers_)) return;
-    TileCounts counts = cost_.counts(tiles_);
+    TileCounts counts = count_tiles();
     requests_ = cost_.add_rows(tiles_, counts);
     const TilePipeline least = counts.pipeline(best_reuse(tiles_, trial_), trial_);
     if (inner_ ? !inner_->any_may_win(cut_trial(), least) : !may_join_front(bound(counts.work, least))) return;
@@ -395,7 +401,7 @@ class Mapper::Search {
     trial_.order = orders_->orders({}).front();
     const std::array<bool, 2> hold = pins_.hold.value_or(std::array<bool, 2>{});
     trial_.hold = {hold[0], hold[1], pins_.sums_on_chip == true};
-    Levels levels = space_ != nullptr ? space_->tilings.front().levels : Levels();
+    Levels levels = space_ != nullptr ? space_->fastest() : Levels();
     if (!levels.empty()) levels.front().tiling = trial_;
     const CostedTiling costed =
         levels.empty() ? CostedTiling(layer_, hardware_, trial_) : CostedTiling(layer_, hardware_, levels);

@@ -80,7 +80,7 @@ TilingCost::TilingCost(const TiledLayer& layer, const Hardware& hardware, const 
   }
 }
 
-TileCounts TilingCost::counts(const Footprints& tiles) const {
+TileCounts TilingCost::counts(const Footprints& tiles, const TiledLoops& on_array) const {
   const auto& [n, g, p, q, k, c, r, s] = tiles.loops;
   const double pixel_trips = g->trips * n->trips * p->trips * q->trips;  // With the groups, which index all.
   const double reduction_trips = c->trips * r->trips * s->trips;
@@ -88,7 +88,7 @@ TileCounts TilingCost::counts(const Footprints& tiles) const {
     const double bytes = link_share_bytes_[slot(operand)];
     return TileFlow{tiles.pass(operand) * bytes, parts, tiles.exposed(operand) * bytes};
   };
-  const ArrayWork work = array_work(tiles.loops, layer_.array, layer_.uses, hardware_);
+  const ArrayWork work = array_work(on_array, layer_.array, layer_.uses, hardware_);
   return {
       work,
       {pixel_trips * k->trips * reduction_trips,

@@ -61,7 +61,9 @@ class TilingCost {
   /// Whether the first level has a buffer for the operand.
   bool holds(Operand operand) const { return memories_[slot(operand)] != nullptr; }
 
-  TileCounts counts(const Footprints& tiles) const;
+  TileCounts counts(const Footprints& tiles) const { return counts(tiles, tiles.loops); }
+  /// Where the array takes smaller tiles than the link.
+  TileCounts counts(const Footprints& tiles, const TiledLoops& on_array) const;
   /// Where the DMA moves rows: the requests of one pass over each operand, and in `counts` the time that they take.
   ByOperand<Requests> add_rows(const Footprints& tiles, TileCounts& counts) const;
   /// Turns those requests into all of the layer's, with the misses of this order, and sets their time in `pipeline`.
