@@ -43,6 +43,7 @@ void InnerSearch::list_sizes(Loop loop, std::int64_t ways, std::vector<std::int6
   for (const Level& level : family_.tilings.front().levels) side *= level.split.ways(loop);
   tile_ladder(extent, inner, sizes);
   std::erase_if(sizes, [inner](std::int64_t size) { return size <= inner; });
+  if (!family_.may_be_clipped) return sizes.push_back(inner);
   tile_ladder(inner, side, smaller_);
   sizes.insert(sizes.end(), smaller_.begin(), smaller_.end());
 }

@@ -3,10 +3,12 @@
 #include <cmath>
 
 #include "compiler/search/inner_tiles.hpp"
+#include "compiler/search/tile_space.hpp"
 
 namespace ledge {
 namespace {
 
+constexpr std::int64_t kShallow = 32;
 constexpr std::size_t kMostInFull = 8192;
 constexpr std::size_t kMostCarried = 48;  ///< From one level to the next, and to the mapper.
 
@@ -79,6 +81,30 @@ class SpaceBuilder {
     return split_levels(uncut_, extents_, layer_.array, hardware_, pins_, in_full);
   }
 
+  bool crowds_first_level(const Levels& levels) const {
+    constexpr double kMostShare = 0.125;  // Of each of up to three operands.
+    return std::ranges::any_of(kOperands, [&](Operand operand) {
+      if (!levels.front().holds(operand)) return false;
+      const Memory& memory = hardware_.memories[levels.front().memories[slot(operand)]];
+      const bool plain = memory.row_bytes == 0 && !hardware_.dma.loads_skipped;
+      const double bytes = inner_buffer_bytes(layer_, levels[1].tiling.tile, operand, memory, hardware_.grid);
+      return !plain || bytes + real(memory.alignment_bytes) > kMostShare * real(memory.size_bytes);
+    });
+  }
+
+  /// Nothing hides the first load and the last store, so each largest tile also stands with a shallow depth.
+  std::vector<ByLoop<std::int64_t>> with_shallow(std::vector<ByLoop<std::int64_t>> tiles, const Levels& levels) const {
+    for (std::size_t i = 0, count = tiles.size(); i < count && !pins_.tiled && levels.size() == 2; ++i) {
+      ByLoop<std::int64_t> tile = tiles[i];
+      for (const Loop loop : {Loop::groups, Loop::filters, Loop::channels}) {
+        const std::int64_t side = side_for(layer_, loop, hardware_) * levels[1].split.ways(loop);
+        tile[slot(loop)] = std::min(tile[slot(loop)], round_up(kShallow, side));
+      }
+      if (std::ranges::find(tiles, tile) == tiles.end()) tiles.push_back(tile);
+    }
+    return tiles;
+  }
+
   void add_to_family(InnerTiling tiling, bool all_in_one, std::vector<InnerFamily>& families) const {
     const Levels& levels = tiling.levels;
     const auto is_kin = [&](const InnerFamily& family) {
@@ -90,7 +116,7 @@ class SpaceBuilder {
     auto family = std::ranges::find_if(families, is_kin);
     if (family == families.end()) {
       family = families.emplace(family);
-      if (!all_in_one) *family = {{}, levels[1].tiling.tile, levels.back().tiling.tile};
+      if (!all_in_one) *family = {{}, levels[1].tiling.tile, levels.back().tiling.tile, crowds_first_level(levels)};
     }
     for (const Loop loop : joined_loops(layer_.nest, levels, layer_.array, hardware_)) family->on_array[slot(loop)] = 0;
     family->tilings.push_back(std::move(tiling));
@@ -103,7 +129,7 @@ class SpaceBuilder {
       std::vector<Levels> next;
       for (Levels& levels : all) {
         InnerTiles tiles(layer_, extents_, hardware_, pins_, levels, index);
-        for (const ByLoop<std::int64_t>& tile : in_full ? tiles.all() : tiles.largest()) {
+        for (const ByLoop<std::int64_t>& tile : in_full ? tiles.all() : with_shallow(tiles.largest(), levels)) {
           levels[index].tiling.tile = tile;
           add_orders(levels, index, next);
         }

@@ -23,8 +23,9 @@ struct InnerTiling {
 struct InnerFamily {
   std::vector<InnerTiling> tilings;  ///< The fastest first.
   // Each is 0 where it says nothing, as for a tiny layer, whose one family has every tiling.
-  ByLoop<std::int64_t> tile{};      ///< Of the second level. The first's are multiples of it, or smaller.
+  ByLoop<std::int64_t> tile{};      ///< Of the second level. The first's are multiples of it.
   ByLoop<std::int64_t> on_array{};  ///< The most that the array takes without a break.
+  bool may_be_clipped = true;       ///< Whether the first level is so tight that it must also try smaller tiles.
 };
 
 struct InnerSpace {

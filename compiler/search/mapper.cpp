@@ -202,7 +202,7 @@ class Mapper::Search {
     for (const Loop loop : kLoops) list_candidates(loop);
     list_reads(0, Loop::rows);
     list_reads(1, Loop::columns);
-    if (!may_win()) return;
+    if (!may_win(~kKernelLoops)) return;
     for (const TiledLoop& batch : candidates(Loop::batch)) {
       for (const TiledLoop& columns : candidates(Loop::columns)) {
         for (const TiledLoop& rows : candidates(Loop::rows)) {
@@ -212,7 +212,7 @@ class Mapper::Search {
           choose(Loop::columns, columns);
           tiles_.reads = {&mapper_.reads_[0][&rows - candidates(Loop::rows).data()],
                           &mapper_.reads_[1][&columns - candidates(Loop::columns).data()]};
-          if (may_win()) search_depth();
+          if (may_win(~(kKernelLoops | kPixelLoops))) search_depth();
         }
       }
     }
@@ -231,7 +231,7 @@ class Mapper::Search {
       for (const TiledLoop& filters : candidates(Loop::filters)) {
         choose(Loop::filters, filters);
         buffers_[2] = plain_buffer_bytes(Operand::outputs);
-        if (buffers_[2] > free_[2] || !may_win()) continue;
+        if (buffers_[2] > free_[2] || !may_win({Loop::channels})) continue;
         for (const TiledLoop& channels : candidates(Loop::channels)) {
           choose(Loop::channels, channels);
           search_orders();
@@ -270,14 +270,14 @@ class Mapper::Search {
     front_.push_back(mapped);
   }
 
-  /// Whether cutting the loops that are still whole could lead to such a tiling.
-  bool may_win() {
+  /// Whether cutting the `open` loops, which are still whole, could lead to such a tiling.
+  bool may_win(LoopSet open) {
     // Under inner levels a further cut can save a little, by letting another loop go innermost.
     if (front_.empty() || (in_full_ && inner_ && has_inner_levels(space_->fastest()))) return true;
     TileCounts counts = count_tiles();
-    // The first and last tiles may shrink to one element, and a first tile of inputs to nothing but padding.
+    // The first and last tiles may shrink with those loops, and a first tile of inputs to nothing but padding.
     for (const Operand operand : kOperands) {
-      counts.once.flows[slot(operand)].exposed_bytes /= std::max(tiles_.exposed(operand), 1.0);
+      counts.once.flows[slot(operand)].exposed_bytes *= least_exposed_share(operand, open);
     }
     const auto padded = [&](Loop axis) {
       const Window first = loaded_window(layer_.nest, trial_, axis, {0, checked_round(cut_of(kernel_of(axis)).tile)});
@@ -287,6 +287,16 @@ class Mapper::Search {
     counts.once.tiles = kInfinity;
     const TilePipeline least = counts.pipeline(best_reuse(tiles_, trial_), trial_);
     return inner_ ? inner_->any_may_win(cut_trial(), least) : may_join_front(bound(counts.work, least));
+  }
+
+  double least_exposed_share(Operand operand, LoopSet open) const {
+    const bool windows_open = operand == Operand::inputs && open.has(Loop::rows);
+    if (!inner_ || windows_open) return 1 / std::max(tiles_.exposed(operand), 1.0);
+    double share = 1;
+    for (const Loop loop : open& loops_indexing(operand)) {
+      share *= (operand == Operand::outputs ? 1 : candidates(loop).back().tile) / std::max(cut_of(loop).tile, 1.0);
+    }
+    return share;
   }
 
   /// The trial, with the sizes of the loops as they are cut now.
