@@ -40,7 +40,7 @@ void check_instances(const Hardware& hardware, const Memory& memory) {
 
 }  // namespace
 
-bool Array::names_loops() const { return !(set_of(on_rows) | set_of(on_columns)).empty(); }
+bool Array::names_loops() const { return on_rows != ByLoop<bool>{} || on_columns != ByLoop<bool>{}; }
 
 DataflowLoops Array::flow() const {
   if (names_loops()) return {"custom", set_of(on_rows), set_of(on_columns), set_of(streamed)};

@@ -8,7 +8,6 @@
 namespace ledge {
 namespace {
 
-constexpr std::int64_t kShallow = 32;
 constexpr std::size_t kMostInFull = 8192;
 constexpr std::size_t kMostCarried = 48;  ///< From one level to the next, and to the mapper.
 
@@ -92,13 +91,17 @@ class SpaceBuilder {
     });
   }
 
-  /// Nothing hides the first load and the last store, so each largest tile also stands with a shallow depth.
+  /// Each largest tile also stands at the depth of one fold, which loads sooner and may stay in the array.
   std::vector<ByLoop<std::int64_t>> with_shallow(std::vector<ByLoop<std::int64_t>> tiles, const Levels& levels) const {
     for (std::size_t i = 0, count = tiles.size(); i < count && !pins_.tiled && levels.size() == 2; ++i) {
       ByLoop<std::int64_t> tile = tiles[i];
       for (const Loop loop : {Loop::groups, Loop::filters, Loop::channels}) {
         const std::int64_t side = side_for(layer_, loop, hardware_) * levels[1].split.ways(loop);
-        tile[slot(loop)] = std::min(tile[slot(loop)], round_up(kShallow, side));
+        tile[slot(loop)] = std::min(tile[slot(loop)], side);
+      }
+      if (layer_.array.fold_overhead > 0 && tile[slot(Loop::channels)] == hardware_.array.rows &&
+          layer_.array.on_rows.has(Loop::channels)) {
+        for (const Loop loop : kKernelLoops) tile[slot(loop)] = 1;
       }
       if (std::ranges::find(tiles, tile) == tiles.end()) tiles.push_back(tile);
     }
