@@ -247,8 +247,8 @@ Effect with_port_width(const KeyScope& scope) {
   return both(of_bandwidth(scope), none_if(scope.memory->port_bytes == 0, "ports never limit while port_width is 0"));
 }
 
-Effect of_alignment(const KeyScope& scope) {
-  return both(under_search(scope), none_if(!is_beside_link(scope), "buffers are placed only in the outermost memory"));
+Effect of_row_width(const KeyScope& scope) {
+  return both(under_search(scope), none_if(!is_beside_link(scope), "an inner memory packs its tiles"));
 }
 
 Effect if_supported(const KeyScope& scope) { return none_if(!scope.rule->supported, "the operator is not supported"); }

@@ -61,7 +61,7 @@ Effect of_instances(const KeyScope& scope);
 Effect of_sliding_window(const KeyScope& scope);
 Effect of_bandwidth(const KeyScope& scope);
 Effect with_port_width(const KeyScope& scope);
-Effect of_alignment(const KeyScope& scope);
+Effect of_row_width(const KeyScope& scope);
 
 Effect if_supported(const KeyScope& scope);
 Effect if_supported_under_split(const KeyScope& scope);

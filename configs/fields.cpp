@@ -5,6 +5,7 @@
 #include <iterator>
 
 #include "configs/effects.hpp"
+#include "configs/hierarchy.hpp"
 
 namespace ledge {
 
@@ -16,6 +17,12 @@ constexpr std::int64_t kMostLanes = 1 << 16;
 constexpr std::array<std::string_view, 2> kArrayKindNames{"systolic", "dot_product"};
 constexpr std::array<std::string_view, 3> kDepthwiseNames{"lanes", "one_group", "side_by_side"};
 constexpr std::array<std::string_view, 3> kMappingNames{"spatial_split", "fixed_folds", "search"};
+
+template <Operand Kept>
+Effect of_kept(const KeyScope& scope) {
+  return both(under_search(scope), none_if(!scope.hardware.memories.empty() && !can_keep(scope.hardware, Kept),
+                                           "only an outermost memory of one instance can keep them"));
+}
 
 Field loops_field(std::string_view key, ByLoop<bool>& loops, std::string_view meaning, Condition condition) {
   return choices_field(
@@ -46,9 +53,10 @@ std::vector<Field> chip_fields(Hardware& h) {
                    "independent layers, or a search over tilings.",
                    always),
       flag_field("keep_activations", h.keep_activations,
-                 "Whether a search may leave a layer's output on chip for the layers that read it.", under_search),
+                 "Whether a search may leave a layer's output on chip for the layers that read it.",
+                 of_kept<Operand::inputs>),
       flag_field("keep_parameters", h.keep_parameters, "Whether a search may leave weights on chip between inferences.",
-                 under_search),
+                 of_kept<Operand::weights>),
       bytes_field("uncut_weights", h.uncut_weights_bytes, 0,
                   "A search loads a layer's weights whole before it starts, if they are no larger than this and fit.",
                   under_search),
@@ -157,11 +165,11 @@ std::vector<Field> memory_fields(Memory& memory) {
       count_field("ports", memory.ports, 1, 16, "Ports of each bank.", with_port_width),
       bytes_field("port_width", memory.port_bytes, 0, "What one port moves each cycle; 0 never limits.", of_bandwidth),
       bytes_field("alignment", memory.alignment_bytes, 1, "Under a search, buffers start at multiples of this.",
-                  of_alignment),
+                  under_search),
       bytes_field(
           "row_width", memory.row_bytes, 0,
           "Under a search, each pixel of a tile, or row of its weights, takes whole rows of this width; 0 packs them.",
-          of_alignment),
+          of_row_width),
       count_field("buffers", memory.buffers, 1, 2,
                   "With 1, a tile does not move while the array works on its neighbour.", under_search),
   };

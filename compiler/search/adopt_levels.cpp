@@ -24,6 +24,17 @@ std::vector<Buffer> inner_buffers(std::span<const Level> levels, const TiledLaye
                          inner_copies(hardware.memories[memory], operand)});
     }
   }
+  // The tiles in an inner memory are packed together, and only their end is aligned.
+  std::array<Bytes, kMostMemories> totals{};
+  std::array<Buffer*, kMostMemories> last{};
+  for (Buffer& buffer : buffers) {
+    totals[buffer.memory] = checked_add(totals[buffer.memory], buffer.bytes);
+    last[buffer.memory] = &buffer;
+  }
+  for (std::size_t id = 0; id < last.size(); ++id) {
+    if (last[id] != nullptr)
+      last[id]->bytes += round_up(totals[id], hardware.memories[id].alignment_bytes) - totals[id];
+  }
   return buffers;
 }
 

@@ -64,8 +64,9 @@ bool InnerTiles::fits() const {
       if (!level.holds(operand)) continue;
       const MemoryId id = level.memories[slot(operand)];
       double& total = bytes[std::ranges::find(level.memories, id) - level.memories.begin()];
-      total += inner_buffer_bytes(layer_, piece, operand, hardware_.memories[id], hardware_.grid);
-      if (total > real(hardware_.memories[id].size_bytes)) return false;
+      const Memory& memory = hardware_.memories[id];
+      total += inner_buffer_bytes(layer_, piece, operand, memory, hardware_.grid);
+      if (total > real(memory.size_bytes - memory.size_bytes % memory.alignment_bytes)) return false;
     }
     if (index == (fits_first_level_ ? 0 : 1)) return true;
     const ByLoop<std::int64_t> extents = extents_of(layer_.nest);
