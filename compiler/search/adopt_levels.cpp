@@ -31,9 +31,9 @@ std::vector<Buffer> inner_buffers(std::span<const Level> levels, const TiledLaye
     totals[buffer.memory] = checked_add(totals[buffer.memory], buffer.bytes);
     last[buffer.memory] = &buffer;
   }
-  for (std::size_t id = 0; id < last.size(); ++id) {
-    if (last[id] != nullptr)
-      last[id]->bytes += round_up(totals[id], hardware.memories[id].alignment_bytes) - totals[id];
+  for (std::size_t memory = 0; memory < last.size(); ++memory) {
+    if (last[memory] != nullptr)
+      last[memory]->bytes += round_up(totals[memory], hardware.memories[memory].alignment_bytes) - totals[memory];
   }
   return buffers;
 }
