@@ -32,6 +32,8 @@ std::vector<NumericKey> numeric_keys(Hardware& hardware) {
   add("", hardware_fields(hardware), {hardware});
   for (Memory& memory : hardware.memories)
     add("memories." + memory.name + '.', memory_fields(memory), {hardware, &memory});
+  for (OffChipMemory& memory : hardware.off_chip)
+    add("off_chip." + memory.name + '.', off_chip_fields(memory), {.hardware = hardware, .off_chip = &memory});
   return keys;
 }
 

@@ -72,6 +72,9 @@ std::string describe_keys(Hardware hardware) {
   add_keys("", hardware_fields(hardware), {hardware}, keys);
   for (Memory& memory : hardware.memories)
     add_keys("memories." + memory.name + '.', memory_fields(memory), {hardware, &memory}, keys);
+  for (OffChipMemory& memory : hardware.off_chip)
+    add_keys("off_chip." + memory.name + '.', off_chip_fields(memory), {.hardware = hardware, .off_chip = &memory},
+             keys);
   return to_text(keys);
 }
 
