@@ -28,7 +28,7 @@ Effect with_outputs_on_link(const KeyScope& scope) {
 }
 
 Effect with_channels(const KeyScope& scope) {
-  return none_if(scope.hardware.has_vendor_compiler(), "under `mapping: spatial_split` everything crosses one link");
+  return none_if(scope.hardware.has_vendor_compiler(), "`mapping: spatial_split` has one link");
 }
 
 Effect of_weight_bandwidth(const KeyScope& scope) {

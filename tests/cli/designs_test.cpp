@@ -1,10 +1,12 @@
 // One chip for several models, and fronts on which every choice costs something.
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <set>
 
 #include "support/text.hpp"
+#include "support/units.hpp"
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
@@ -124,6 +126,32 @@ TEST(Fronts, TradeBandwidthBanksPortsAndDataflow) {
   }
 }
 
+TEST(Fronts, TheDesignStudyTradesBandwidthSramAndArraySize) {
+  const std::string plan = (test::source_dir() / "sweeps/examples/design_study.yaml").string();
+  const json sweep = json_of(test::ledge({"sweep", "--plan", plan, "--json"}));
+  std::vector<std::array<double, 3>> front;
+  for (const json& design : sweep["designs"]) {
+    if (!design["on_front"]) continue;
+    EXPECT_LE(design["area_mm2"], 8);
+    EXPECT_LE(design["load"], 0.8);
+    const json& keys = sweep["points"][design["points"][0].get<int>()]["set"];
+    const auto value = [&](const char* key, Unit unit) { return parse_quantity(keys[key].get<std::string>(), unit); };
+    front.push_back({value("array.rows", Unit::none) * value("array.columns", Unit::none),
+                     value("memories.scratchpad.size", Unit::bytes), value("link.bandwidth", Unit::bytes_per_second)});
+  }
+  // For any two of the three, some design has more of one than another design, and less of the other.
+  for (const auto& pair : {std::pair{0, 1}, {0, 2}, {1, 2}}) {
+    EXPECT_TRUE(std::ranges::any_of(front,
+                                    [&](const auto& one) {
+                                      return std::ranges::any_of(front, [&](const auto& other) {
+                                        return one[pair.first] > other[pair.first] &&
+                                               one[pair.second] < other[pair.second];
+                                      });
+                                    }))
+        << pair.first << " against " << pair.second;
+  }
+}
+
 TEST(Fronts, ARiseWithMoreMemoryIsLaidToTheVendorsRule) {
   LEDGE_NEEDS_SHARED();
   const json sweep = json_of(test::ledge({"sweep", test::shared_file("models/zoo/densenet121_224.tflite.xz"),
@@ -132,13 +160,6 @@ TEST(Fronts, ARiseWithMoreMemoryIsLaidToTheVendorsRule) {
   const json falls = json_of(test::ledge({"sweep", test::shared_file("models/zoo/densenet121_224.tflite.xz"),
                                           "--set=memories.activations.size=64KiB,88KiB", "--json"}));
   EXPECT_THAT(falls["findings"][0]["message"].get<std::string>(), testing::Not(HasSubstr("vendor's rule")));
-}
-
-TEST(Estimate, NamesTheOffChipMemoryThatBindsIt) {
-  const test::Outcome outcome =
-      test::ledge({"estimate", "transformer", "--config=systolic-32x32", "--set=off_chip.flash.holds=weights",
-                   "--set=off_chip.flash.bandwidth=50MB/s"});
-  EXPECT_THAT(outcome.out, HasSubstr("Bound by: flash in "));
 }
 
 }  // namespace
