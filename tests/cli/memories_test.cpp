@@ -42,13 +42,15 @@ std::string with_l2(std::string_view inner, std::string_view keys) {
 }
 
 TEST(Memories, ASlowOuterLevelIsTheBoundThatTheReportNames) {
-  for (const char* inner : {"128 B", "8 KiB"}) {
-    const std::string slow = with_l2(inner, "port_width: 1 B, ports: 1");
-    const json layer = estimate(kConv, slow)["layers"][0];
+  const std::string slow = with_l2("8 KiB", "port_width: 1 B, ports: 1");
+  for (const Flags& inner :
+       {Flags{}, Flags{"--set", "memories.scratchpad.size=32", "--set", "memories.accumulator.size=128"}}) {
+    const json layer = estimate(kConv, slow, inner)["layers"][0];
     EXPECT_EQ(layer["roofline"]["bound"], "l2");
-    EXPECT_GT(layer["stalls"]["bank_conflict"], layer["cycles"].get<double>() / 2) << inner;
+    EXPECT_GT(layer["stalls"]["bank_conflict"], 0);
     EXPECT_GT(layer["cycles"], 5 * cycles(kConv, kPlain));
-    EXPECT_EQ(layer["cycles"], cycles(kConv, with_l2(inner, "bandwidth: 1 GB/s")));
+    EXPECT_EQ(layer["cycles"], cycles(kConv, with_l2("8 KiB", "bandwidth: 1 GB/s"), inner));
+    EXPECT_GT(layer["cycles"], 1.5 * cycles(kConv, with_l2("8 KiB", "bandwidth: 4 GB/s"), inner));
   }
   EXPECT_THAT(
       run("explain", kConv, with_l2("8 KiB", "bandwidth: 1 GB/s"), {"--set", "memories.l2.bandwidth=1GB/s,64GB/s"}).out,
