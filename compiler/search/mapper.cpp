@@ -425,7 +425,8 @@ class Mapper::Search {
   InnerSpace* const space_;
   const bool in_full_;
   /// Inner levels are dear to price, so there a part of the tolerance goes to passing over what is hardly better.
-  const double slack_ = space_ != nullptr && !in_full_ ? tolerance_of(mapper_.objective_) / 2 : 0;
+  const double slack_ =
+      space_ != nullptr && has_inner_levels(space_->fastest()) && !in_full_ ? tolerance_of(mapper_.objective_) / 2 : 0;
   const TilingCost cost_;
   const LinkTiming link_;
   std::optional<InnerSearch> inner_;

@@ -109,9 +109,10 @@ double pipeline_tiles(const LevelTraffic& traffic) {
 bool needs_level_traffic(std::span<const Level> levels, const Hardware& hardware) {
   const auto is_plain = [&](MemoryId id) {
     const Memory& memory = hardware.memories[id];
-    return !memory.sliding_window && memory.bytes_per_second == 0 && memory.port_bytes == 0;
+    return !(memory.sliding_window && memory.holds(Operand::inputs)) && memory.bytes_per_second == 0 &&
+           memory.port_bytes == 0;
   };
-  return has_inner_levels(levels) || hardware.grid.sum_bytes_per_second > 0 ||
+  return has_inner_levels(levels) || (hardware.grid.sum_bytes_per_second > 0 && hardware.grid.cores() > 1) ||
          !std::ranges::all_of(levels.front().memories, is_plain);
 }
 

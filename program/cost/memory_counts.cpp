@@ -30,9 +30,11 @@ void count_step(const Program& program, const Step& step, const LinkElements& li
     for (std::size_t i = 0; first && i < kOperands.size(); ++i) share.loaded[i] = link.loaded[i] / real(band.count);
     traffic.set_link(share);
     first = false;
-    for (const Operand operand : kOperands) {
-      for (const Holding& held : traffic.holdings(operand)) {
-        add({held.memory, operand, held.reads, held.fills, held.updates}, real(band.count) * step.repeats, counts);
+    for (std::size_t level = 0; level < traffic.levels().size(); ++level) {
+      for (const Operand operand : kOperands) {
+        const auto held = std::ranges::find(traffic.holdings(operand), level, &Holding::level);
+        if (held == traffic.holdings(operand).end()) continue;
+        add({held->memory, operand, held->reads, held->fills, held->updates}, real(band.count) * step.repeats, counts);
       }
     }
   }
@@ -53,9 +55,6 @@ std::vector<std::vector<MemoryCount>> memory_counts(const Program& program, cons
     for (MemoryCount& count : counts[step.layer]) {
       for (double* const figure : {&count.reads, &count.fills, &count.updates}) *figure *= step.repeats;
     }
-    std::ranges::stable_sort(counts[step.layer], std::greater{}, [&](const MemoryCount& count) {
-      return count.memory == kOffChip ? std::int64_t{kMostLevels} : hardware.memories[count.memory].level;
-    });
   }
   return counts;
 }

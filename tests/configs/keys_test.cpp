@@ -40,6 +40,7 @@ const std::vector<Model>& models() {
              "input: 1x4x4x16\nlayers: [{op: resize, scale: 2, mode: bilinear},"
              " {op: conv, filters: 8, kernel: 1, stride: 2}]",
              "input: 1x48x68x4\nlayers: [{op: conv, filters: 512, kernel: 1, stride: 2}]",
+             "input: 1x24x24x2\nlayers: [{op: depthwise, kernel: 5}]",
              "input: 2x8x8x4\nlayers: [{op: relu}]",
              "input: 1x8x8x4\nlayers: [{op: conv, filters: 8, kernel: 1, groups: 2}]",
              "input: 1x8x8x4096\nlayers: [{op: resize, scale: 4, mode: bilinear}]",
@@ -177,20 +178,22 @@ class EveryKey : public testing::TestWithParam<std::tuple<std::size_t, std::stri
         if (!hardware) continue;
         ++tried;
         const bool moved = moves(*hardware);
-        if (warned(*hardware, key) == Reach::none) {
+        const Reach reach = warned(*hardware, key);
+        if (reach == Reach::none) {
           EXPECT_FALSE(moved) << key << '=' << value << " is said to have no effect, and has one";
           if (++idle == 2) break;
         } else if (moved && !each) {
           silent.clear();
           break;
-        } else if (!moved && idle == 0 && warned(base_, key) != Reach::none) {
+        } else if (!moved && idle == 0 && (reach == Reach::full || !each) && warned(base_, key) != Reach::none) {
           silent += value + "; ";
         }
       }
       if (!each && idle > 0) silent.clear();
       EXPECT_EQ(silent, "") << key << " moves no figure at these values, and no warning names it";
-      // With one memory for each operand, no single change of `holds` is valid.
-      if (field.kind != FieldKind::text && field.key != "holds") {
+      // With one memory for each operand, no single change of `holds` is valid; nor of `instances`, with two at a
+      // level.
+      if (field.kind != FieldKind::text && field.key != "holds" && field.key != "instances") {
         EXPECT_GT(tried, 0) << key << " takes none of the values of this test";
       }
     }
