@@ -222,13 +222,10 @@ Effect of_level(const KeyScope& scope) {
                  "levels order the memories that hold one operand, and there is no second");
 }
 
-Effect of_instances(const KeyScope& scope) {
-  return partial_if(!is(scope, MappingPolicy::search),
-                    "only `mapping: search` splits loops among instances; here they cost area");
-}
-
 Effect of_sliding_window(const KeyScope& scope) {
-  return both(under_search(scope), none_if(!scope.memory->holds(Operand::inputs), "it holds no inputs"));
+  const bool reloaded = scope.hardware.dma.reloads_tiles && is_beside_link(scope);
+  return both(under_search(scope), both(none_if(!scope.memory->holds(Operand::inputs), "it holds no inputs"),
+                                        none_if(reloaded, "dma.reloads_tiles loads every tile whole")));
 }
 
 Effect of_sharing(const KeyScope& scope) {
@@ -239,8 +236,8 @@ Effect of_sharing(const KeyScope& scope) {
 }
 
 Effect of_bandwidth(const KeyScope& scope) {
-  return partial_if(!is(scope, MappingPolicy::search) && !is_beside_array(scope),
-                    "only `mapping: search` times an outer memory; here its bandwidth costs area");
+  return none_if(!is(scope, MappingPolicy::search) && !is_beside_array(scope),
+                 "only `mapping: search` times an outer memory");
 }
 
 Effect with_port_width(const KeyScope& scope) {

@@ -57,7 +57,6 @@ Effect of_outer_cache(const KeyScope& scope);
 Effect of_memory_size(const KeyScope& scope);
 Effect of_level(const KeyScope& scope);
 Effect of_sharing(const KeyScope& scope);
-Effect of_instances(const KeyScope& scope);
 Effect of_sliding_window(const KeyScope& scope);
 Effect of_bandwidth(const KeyScope& scope);
 Effect with_port_width(const KeyScope& scope);

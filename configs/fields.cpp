@@ -155,7 +155,7 @@ std::vector<Field> memory_fields(Memory& memory) {
                   of_level),
       flag_field("shared", memory.shared, "Whether one memory serves all cores.", of_sharing),
       count_field("instances", memory.instances, 1, kMostLanes * kMostLanes,
-                  "Copies in each core, each serving its own part of the array.", of_instances),
+                  "Copies in each core, each serving its own part of the array.", under_search),
       quantity_field("bandwidth", memory.bytes_per_second, Unit::bytes_per_second,
                      "What one instance reads and writes together; 0 is unlimited.", of_bandwidth),
       flag_field("sliding_window", memory.sliding_window,

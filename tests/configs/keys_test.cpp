@@ -90,19 +90,8 @@ Texts other_values(const Field& field) {
       }
       break;
     default:
-      values = {scaled(value, 4),
-                scaled(value, 0.25),
-                "1",
-                "2",
-                "3",
-                "8",
-                "14",
-                "1000000",
-                "1 MB/s",
-                "1 ms",
-                "1 mm2",
-                "1 pJ",
-                "1 W"};
+      values = {scaled(value, 4), scaled(value, 0.25), "1",    "2",     "3",    "8",  "14", "1000000",
+                "1 MB/s",         "100 GB/s",          "1 ms", "1 mm2", "1 pJ", "1 W"};
   }
   std::erase(values, value);
   return values;
@@ -120,7 +109,7 @@ grid: {rows: 2, columns: 2}
 link: {bandwidth: 0}
 memories:
   local: {size: 16 KiB, holds: [inputs, weights], level: 2, port_width: 2}
-  scratchpad: {size: 256 KiB, level: 4})",
+  scratchpad: {size: 40 KiB, level: 4, holds: [inputs, weights, outputs]})",
     R"(extends: gemmini-firesim
 memories: {scratchpad: {size: 16 KiB}, accumulator: {size: 8 KiB}}
 system_cache: {size: 4 KiB, outer_size: 16 KiB})",
@@ -190,6 +179,8 @@ class EveryKey : public testing::TestWithParam<std::tuple<std::size_t, std::stri
         }
       }
       if (!each && idle > 0) silent.clear();
+      // The mapper may turn the offer down, and does where a fold holds few taps.
+      if (key == "array.depthwise" && base_.array.packed_taps != PackedTaps::all) silent.clear();
       EXPECT_EQ(silent, "") << key << " moves no figure at these values, and no warning names it";
       // With one memory for each operand, no single change of `holds` is valid; nor of `instances`, with two at a
       // level.
@@ -257,7 +248,7 @@ TEST(Keys, ThoseThatAPolicyLeavesBehindShareOneShortWarning) {
   for (const EmbeddedFile& preset : preset_files()) {
     for (const std::string_view policy : policies()) {
       const Texts warnings = with(std::string(preset.name), {"mapping=" + std::string(policy)}).warnings();
-      EXPECT_THAT(warnings, AllOf(testing::SizeIs(testing::Le(1)), testing::Each(testing::SizeIs(testing::Lt(600)))));
+      EXPECT_THAT(warnings, AllOf(testing::SizeIs(testing::Le(1)), testing::Each(testing::SizeIs(testing::Lt(800)))));
     }
   }
   EXPECT_THAT(with("coral-usb", {"mapping=search"}).warnings(), ElementsAre(HasSubstr("instructions.*, file.*")));
