@@ -108,7 +108,8 @@ memories: {activations: {size: 48 KiB}, parameters: {size: 64 KiB}})",
 grid: {rows: 2, columns: 2}
 link: {bandwidth: 0}
 memories:
-  local: {size: 16 KiB, holds: [inputs, weights], level: 2, port_width: 2}
+  local: {size: 16 KiB, holds: [inputs, weights], level: 3, port_width: 2}
+  accumulator: {size: 8 KiB}
   scratchpad: {size: 40 KiB, level: 4, holds: [inputs, weights, outputs]})",
     R"(extends: gemmini-firesim
 memories: {scratchpad: {size: 16 KiB}, accumulator: {size: 8 KiB}}
