@@ -153,7 +153,12 @@ Criteria::Criteria(std::span<const std::string> where, std::span<const std::stri
   for (Constraint& constraint : parse_each("--where", where, space, metrics, parse_constraint)) {
     (constraint.quantity.is_of_design() ? design_constraints : constraints).push_back(std::move(constraint));
   }
-  if (!space.rates().empty()) design_constraints.push_back({Quantity("load", space), Relation::at_most, 1});
+  const bool load_is_limited = std::ranges::any_of(design_constraints, [](const Constraint& c) {
+    return c.quantity.name() == "load" && c.relation != Relation::at_least && c.relation != Relation::above &&
+           c.limit <= 1;
+  });
+  if (!space.rates().empty() && !load_is_limited)
+    design_constraints.push_back({Quantity("load", space), Relation::at_most, 1});
   goals = parse_each("--pareto", pareto, space, metrics, parse_goal);
   if (goals.empty() && !space.rates().empty())
     goals = {parse_goal("load", space, metrics), parse_goal("area", space, metrics)};
