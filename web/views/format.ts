@@ -20,7 +20,7 @@ function scaled(smallest: number, base: number, names: string[]) {
 }
 
 const FORMATS: Record<Unit, (value: number) => string> = {
-  count: (value) => COUNT.format(value),
+  count: (value) => COUNT.format(Math.abs(value) >= 100 ? Math.round(value) : value),
   bytes: scaled(1, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]),
   bytes_per_second: scaled(1, 1000, ["B/s", "kB/s", "MB/s", "GB/s", "TB/s"]),
   hertz: scaled(1, 1000, ["Hz", "kHz", "MHz", "GHz"]),

@@ -17,7 +17,12 @@ function rowsOf({ layers, wholeModel }: Estimate): Row[] {
 
 function name({ id, layer }: Row): HTMLElement {
   if (!layer) return el("span", {}, "The whole model", el("small", {}, "the fixed cost of its calls"));
-  return el("span", { title: layer.fullName }, layer.name, el("small", {}, `#${id} ${opWords(layer)} ${layer.shape}`));
+  return el(
+    "span",
+    { title: layer.fullName },
+    layer.name,
+    el("small", {}, `#${id} · ${opWords(layer)} · ${layer.shape}`),
+  );
 }
 
 function bound({ layer }: Row): HTMLElement {

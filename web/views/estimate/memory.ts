@@ -1,7 +1,7 @@
 // What each memory on the chip holds, step by step.
 import type { Buffer, Estimate, Memory } from "../data";
 import { type View, button, card, choice, el, fill, key } from "../dom";
-import { best, bytes, clamp, indices, share } from "../format";
+import { best, bytes, clamp, share } from "../format";
 import { Plot } from "../plot/plot";
 import { type Brush, type Scene, fromZero, limitLine } from "../plot/scene";
 import { shareList } from "../shares";
@@ -175,9 +175,10 @@ export function memoryView(first: Estimate): View<Estimate> {
     element.hidden = memories.length === 0;
     if (element.hidden) return;
     const usages = memories.map((memory) => usage(memory, steps.length));
-    const moving = (memory: Memory) => memory.buffers.some((buffer) => buffer.holds !== "weights");
-    const at =
-      best(indices(memories.length), (i) => 2 * Number(memories[i].name === chosen) + Number(moving(memories[i]))) ?? 0;
+    const has = (memory: Memory, kind: string) => Number(memory.buffers.some((buffer) => buffer.holds === kind));
+    const interest = (memory: Memory) =>
+      4 * Number(memory.name === chosen) + 2 * has(memory, "tensor") + has(memory, "tiles");
+    const at = best(memories.keys(), (i) => interest(memories[i])) ?? 0;
     const [memory, used] = [memories[at], usages[at]];
     fill(meters, ...memories.map((each, i) => meter(each, usages[i][peakOf(usages[i])], i === at)));
     const scene = memoryScene(estimate, memory, used, byTime);
