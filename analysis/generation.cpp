@@ -24,34 +24,26 @@ void add_generation(const Model& model, const RunOptions& options, Evaluation& e
   const std::optional<std::int64_t> context = dimension_of(evaluation.sized, kContextDimension);
   if (!tokens || !context) return;
 
+  const Nanoseconds latency = evaluation.estimate.steady_latency();
+  Generation& phases = evaluation.generation.emplace(
+      Generation{*tokens, *context, evaluation.sized.shapes[*cache][0], latency, latency});
+  if (*tokens == 1) return;
+
   // A mapping is for the shapes of one phase.
   RunOptions unpinned = options;
   unpinned.compile.mapping.reset();
-  const auto latency_at = [&](std::int64_t fresh, std::int64_t cached) {
-    if (fresh == *tokens && cached == *context) return evaluation.estimate.steady_latency();
-    InputShapes inputs;
-    for (const TensorId id : graph.inputs) inputs.push_back(evaluation.sized.file_shape(id));
-    set_named(graph, kTokensDimension, fresh, inputs);
-    set_named(graph, kContextDimension, cached, inputs);
+  InputShapes inputs;
+  for (const TensorId id : graph.inputs) inputs.push_back(evaluation.sized.file_shape(id));
+  try {
+    set_named(graph, kTokensDimension, 1, inputs);
+    set_named(graph, kContextDimension, *context + *tokens, inputs);
     Compiler compiler;
-    Evaluation other;
-    evaluate(model, inputs, *evaluation.hardware, unpinned, compiler, other);
-    return other.estimate.steady_latency();
-  };
-  const bool decodes = *tokens == 1 && *context > 0;
-  Generation phases{.prompt_tokens = decodes ? *context : *tokens,
-                    .cached_tokens = decodes ? 0 : *context,
-                    .batch = evaluation.sized.shapes[*cache][0]};
-  const auto try_latency = [&](std::int64_t fresh, std::int64_t cached) -> Nanoseconds {
-    try {
-      return latency_at(fresh, cached);
-    } catch (const InputError&) {
-      return 0;  // That phase is past a limit, which is no fault of the one that was asked for.
-    }
-  };
-  phases.prefill_latency = try_latency(phases.prompt_tokens, phases.cached_tokens);
-  phases.decode_latency = try_latency(1, phases.cached_tokens + phases.prompt_tokens);
-  evaluation.generation = phases;
+    Evaluation next;
+    evaluate(model, inputs, *evaluation.hardware, unpinned, compiler, next);
+    phases.decode_latency = next.estimate.steady_latency();
+  } catch (const InputError&) {
+    phases.decode_latency = 0;  // That step cannot work, which is no fault of the one that was asked for.
+  }
 }
 
 }  // namespace ledge

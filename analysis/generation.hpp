@@ -4,9 +4,8 @@
 
 namespace ledge {
 
-/// Fills in `evaluation.generation` if the model is a decoder: it has a cache, and the dimensions `tokens` and
-/// `context`. The evaluation is one of the two phases, and the other is priced here. With one new token it is the
-/// decoding, and the context was the prompt.
+/// Fills in `evaluation.generation` if the model is a decoder: it has a cache, and dimensions called `tokens` and
+/// `context`. After a prompt of several tokens, it prices the decoding of the next.
 void add_generation(const Model& model, const RunOptions& options, Evaluation& evaluation);
 
 /// The extent of a named dimension of the inputs, if there is one.

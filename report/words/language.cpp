@@ -53,12 +53,9 @@ double tokens_per_second(const Generation& generation) {
 std::string generation_text(const Evaluation& evaluation) {
   if (!evaluation.generation) return "";
   const Generation& phases = *evaluation.generation;
-  std::string text = "\n";
-  if (phases.prefill_latency > 0) {
-    text += fmt::format("Time to the first token: {}, for a prompt of {}{}\n", format_time(phases.prefill_latency),
-                        counted(phases.prompt_tokens, "token"),
-                        phases.cached_tokens > 0 ? fmt::format(" after {}", format_count(phases.cached_tokens)) : "");
-  }
+  std::string text =
+      fmt::format("\nTime to the first token: {}, for {} after {} cached\n", format_time(phases.prefill_latency),
+                  counted(phases.prompt_tokens, "new token"), format_count(phases.cached_tokens));
   if (phases.decode_latency > 0) {
     text += fmt::format("Tokens a second after that: {:.{}f}{}\n", tokens_per_second(phases),
                         tokens_per_second(phases) < 10 ? 3 : 1,

@@ -146,10 +146,10 @@ TEST(Experts, OnlyThoseInUseAreRead) {
   EXPECT_THAT(run("estimate", small("mixtral"), step(3, 0))["assumptions"].dump(), HasSubstr("6 of 8"));
 }
 
-TEST(Generation, BothPhasesAreReportedFromEither) {
+TEST(Generation, APromptIsFollowedByTheNextToken) {
   const json prefill = run("estimate", "decoder", step(64, 0, {"--batch", "2"}));
   const json decode = run("estimate", "decoder", step(1, 64, {"--batch", "2"}));
-  EXPECT_EQ(prefill["generation"], decode["generation"]);
+  EXPECT_EQ(prefill["generation"]["tokens_per_second"], decode["generation"]["tokens_per_second"]);
   EXPECT_EQ(prefill["generation"]["time_to_first_token_ms"], latency_ms(prefill));
   EXPECT_NEAR(prefill["generation"]["tokens_per_second"], 2000 / latency_ms(decode), 0.01);
   const std::string text = test::ledge({"estimate", "decoder", "-c", "systolic-32x32", "--dim", "tokens=64"}).out;
