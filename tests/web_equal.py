@@ -16,6 +16,7 @@ SKIPPED = 77
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = Path(os.environ.get("LEDGE_SHARED", ROOT.parent / "shared"))
 SEEDS = ROOT / "tests" / "fuzz" / "seeds"
+PRESETS = ",".join(sorted(path.stem for path in (ROOT / "configs" / "presets").glob("*.yaml")))
 
 COMMANDS = [
     "list",
@@ -28,7 +29,9 @@ COMMANDS = [
     "sweep text_reader --width 780:1620",
     "sweep unet --size 16:96 --json --csv rows.csv",
     "sweep small_cnn -c systolic-32x32 --set array.rows=8,16,32 --pareto latency,area --json",
-    "compare mobilenet_v2 -c coral-usb -c nvdla -c tpu-v1 --json",
+    f"compare mobilenet_v2 -c {PRESETS} --json",
+    f"compare decoder --dim tokens=64 --dim context=512 -c {PRESETS} --json",
+    "import timeloop SEEDS/timeloop_subtree.yaml -o .",
     "advise text_reader --width 801 --json",
     "schedule small_cnn -c gemmini",
     "check small_cnn -c gemmini --mapping SEEDS/mapping.yaml --json",

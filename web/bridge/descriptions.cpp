@@ -7,6 +7,7 @@
 #include "configs/effects.hpp"
 #include "configs/fields.hpp"
 #include "configs/load.hpp"
+#include "configs/off_chip.hpp"
 #include "models/input_axes.hpp"
 #include "report/json/document.hpp"
 #include "support/text.hpp"

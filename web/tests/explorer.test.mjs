@@ -314,7 +314,7 @@ test("a mapping is pasted, priced, broken, unreadable, and started from ledge's 
   assert.ok(violations.length > 0);
   assert.deepEqual(
     await texts(page, "#mapping .result li"),
-    violations.map(({ message }) => message),
+    violations.map(({ layer, message }) => `${layer}: ${message}`),
   );
   const { stderr } = await check(MAPPING.replace("conv2", "conv9"));
   assert.deepEqual(await alerts(page), [stderr.replace("ledge: ", "").trim()]);

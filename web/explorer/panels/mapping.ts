@@ -18,7 +18,7 @@ interface Price {
 
 /** What `ledge check --mapping --json` prints. */
 type Check = { executed_layers: number; unexecuted_layers: string[] } & (
-  | { valid: false; violations: { message: string }[] }
+  | { valid: false; violations: { layer: string; message: string }[] }
   | {
       valid: true;
       given: Price;
@@ -40,7 +40,7 @@ function checkView(check: Check): HTMLElement {
       "This mapping is broken",
       "",
       el("div", {}, badge(counted(check.violations.length, "fault"), "bad")),
-      list(check.violations.map(({ message }) => message)),
+      list(check.violations.map(({ layer, message }) => el("span", {}, layer && el("b", {}, `${layer}: `), message))),
     );
   }
   const prices: [string, Price][] = [
