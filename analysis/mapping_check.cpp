@@ -54,12 +54,13 @@ MappingCheck check_mapping(const Model& model, const SizeRequest& size, const Ha
   check.best = best.summary();
   const std::vector<LowerBound> bounds = lower_bounds(program, hardware);
   for (StepId id = 0; id < std::ssize(bounds); ++id) {
-    check.bound.cycles = checked_add(check.bound.cycles, bounds[id].cycles);
+    check.bound.compute = checked_add(check.bound.compute, bounds[id].compute);
+    check.bound.wire = checked_add(check.bound.wire, bounds[id].wire);
     check.bound.off_chip_bytes = checked_add(check.bound.off_chip_bytes, bounds[id].off_chip_bytes);
     if (&pins.of(id) == &kNothingPinned) continue;
     const LayerId layer = program.steps[id].layer;
     check.layers.push_back(
-        {layer, check.given.estimate.layers[layer].cycles(), best.estimate.layers[layer].cycles(), bounds[id].cycles});
+        {layer, check.given.estimate.layers[layer].cycles(), best.estimate.layers[layer].cycles(), bounds[id].compute});
   }
   return check;
 }

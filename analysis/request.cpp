@@ -63,8 +63,8 @@ DataType parse_tensor_type(std::string_view flag, std::string_view name) {
 }
 
 std::vector<std::string> flag_warnings(const Hardware& hardware, const RunOptions& options) {
-  std::vector<std::string> warnings =
-      flag_warnings(hardware, options.compile.objective != Objective::latency, options.compile.multiple_subgraphs);
+  std::vector<std::string> warnings = flag_warnings(hardware, options.compile.objective != Objective::latency,
+                                                    options.compile.multiple_subgraphs, !options.compile.fusion);
   const TensorTypes& types = options.compile.types;
   if (hardware.mapping != MappingPolicy::search && (types.weights || types.activations || types.kv_cache)) {
     warnings.push_back(
@@ -109,6 +109,7 @@ RunOptions Request::run_options() const {
   options.compile.objective = parse_objective(objective);
   options.compile.multiple_subgraphs = multiple_subgraphs;
   options.compile.assume_quantized = assume_quantized;
+  options.compile.fusion = !no_fusion;
   if (!weights.empty()) options.compile.types.weights = parse_tensor_type("--weights", weights);
   if (!activations.empty()) options.compile.types.activations = parse_tensor_type("--activations", activations);
   if (!kv_cache.empty()) options.compile.types.kv_cache = parse_tensor_type("--kv-cache", kv_cache);

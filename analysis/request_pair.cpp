@@ -65,12 +65,14 @@ void deal_setting(const std::string& setting, RequestPair& pair) {
        &Request::settings, pair, prefix);
 }
 
-/// Where no flag holds two values, "before" is the request without -a and --cut, or else without its sizes.
+/// Where no flag holds two values, "before" is the request without -a, --cut and --no-fusion, or else without its
+/// sizes.
 void pair_with_stored_model(RequestPair& pair) {
   Request& before = pair.before;
   if (before.multiple_subgraphs) pair.flags.push_back({"-a", "", "on"});
   if (!before.cut.empty()) pair.flags.push_back({"--cut", "", "on"});
-  before.multiple_subgraphs = false;
+  if (before.no_fusion) pair.flags.push_back({"--no-fusion", "", "on"});
+  before.multiple_subgraphs = before.no_fusion = false;
   before.cut.clear();
   if (!pair.flags.empty()) return;
   const auto drop = [&](const SizeFlag& flag) {

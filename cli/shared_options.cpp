@@ -42,6 +42,7 @@ Options request_options(Request& request, int values_a_flag) {
       {"--engine", &request.engine, "analytic|systemc", "What times the program (default: analytic)"},
       {"--objective", &request.objective, "latency|energy|edp|traffic",
        "What a mapping search minimises (default: latency)"},
+      {"--no-fusion", &request.no_fusion, "", "Run each layer by itself on an array, and overlap none with the next"},
       {"-i,--form", &request.reading.topology_form, "conv|gemm", "The form of a SCALE-Sim topology"},
   };
   const Options hardware = hardware_options(request, values_a_flag);

@@ -140,13 +140,15 @@ std::vector<std::string> hardware_warnings(std::span<const Hardware> variants) {
 
 std::vector<std::string> Hardware::warnings() const { return hardware_warnings({this, 1}); }
 
-std::vector<std::string> flag_warnings(const Hardware& hardware, bool objective, bool multiple_subgraphs) {
+std::vector<std::string> flag_warnings(const Hardware& hardware, bool objective, bool multiple_subgraphs,
+                                       bool no_fusion) {
   std::vector<std::string> warnings;
   const auto add = [&](const IdleKey& flag) {
     warnings.push_back(fmt::format("{}: {}", hardware.name, clause({&flag, 1})));
   };
-  if (const Effect search = effect::under_search({hardware}); objective && search.reach == Reach::none) {
-    add({"--objective", search});
+  if (const Effect search = effect::under_search({hardware}); search.reach == Reach::none) {
+    if (objective) add({"--objective", search});
+    if (no_fusion) add({"--no-fusion", search});
   }
   if (multiple_subgraphs && !hardware.partition.one_subgraph) {
     add({"--multiple-subgraphs", {Reach::none, "without partition.one_subgraph, every region is mapped anyway"}});

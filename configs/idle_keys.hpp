@@ -25,6 +25,7 @@ std::vector<IdleKey> idle_keys(const Hardware& hardware);
 std::vector<std::string> hardware_warnings(std::span<const Hardware> variants);
 
 /// Warnings about the compiler's flags, if they are given and this hardware has no use for them.
-std::vector<std::string> flag_warnings(const Hardware& hardware, bool objective, bool multiple_subgraphs);
+std::vector<std::string> flag_warnings(const Hardware& hardware, bool objective, bool multiple_subgraphs,
+                                       bool no_fusion);
 
 }  // namespace ledge

@@ -14,6 +14,8 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", format_count(count), noun, count == 1 ? "" : "s");
 }
 
+constexpr ByBandAxis<std::string_view> kBandAxisNames{"groups", "batch", "columns", "rows", "keys"};
+
 class Listing {
  public:
   Listing(const Program& program, const Hardware& hardware, const ProgramNames& names)
@@ -38,14 +40,16 @@ class Listing {
         line(0, "\n{}:", subgraph < 0 ? "on the host" : fmt::format("accelerator call {}", subgraph + 1));
       }
       call = subgraph;
-      if (stage.bands > 1) {
+      if (stage.bands > 1 && stage.cut >= 0) {
+        list_cut(stage);
+      } else if (stage.bands > 1) {
         line(1, "for band in range({}):  # {} down, {} across; {} fused", stage.bands, stage.bands / stage.bands_across,
              stage.bands_across, counted(stage.steps.count, "step"));
       } else if (stage.steps.count > 1) {
         line(1, "fused:");
       }
       const int depth = stage.bands > 1 || stage.steps.count > 1 ? 2 : 1;
-      for (StepId id = stage.steps.first; id < stage.steps.end(); ++id) list_step(id, depth);
+      for (StepId id = stage.steps.first; id < stage.steps.end(); ++id) list_step(id, program_.cut_of(stage), depth);
     }
     return std::move(text_);
   }
@@ -70,16 +74,41 @@ class Listing {
     return fmt::format("{}", fmt::join(all, ", "));
   }
 
-  void list_step(StepId id, int depth) {
+  void list_cut(const Stage& stage) {
+    const BandCut& cut = program_.cut_of(stage);
+    std::vector<std::string> loops;
+    for (const BandAxis axis : kBandAxes) {
+      if (!cut.cuts(axis)) continue;
+      loops.push_back(
+          fmt::format("{} of {} {}", cut.trips[slot(axis)], cut.size[slot(axis)], kBandAxisNames[slot(axis)]));
+    }
+    line(1, "for band in range({}):  # {}; {} fused{}", stage.bands, fmt::join(loops, " x "),
+         counted(stage.steps.count, "step"), cut.keeps_halos ? ", with line buffers" : "");
+  }
+
+  /// "in 3 bands, at rows 1:4".
+  std::string place_of(const Band& band, const BandCut& cut) const {
+    if (band.box < 0) return "in the next " + counted(band.count, "band");
+    std::string text = "in " + counted(band.count, "band");
+    for (const BandAxis axis : kBandAxes) {
+      const Interval trips = program_.boxes[band.box][slot(axis)];
+      if (trips.size() < cut.trips[slot(axis)])
+        text += fmt::format(", at {} {}:{}", kBandAxisNames[slot(axis)], trips.first, trips.end);
+    }
+    return text;
+  }
+
+  void list_step(StepId id, const BandCut& cut, int depth) {
     const Step& step = program_.steps[id];
     line(depth, "step {}, {} '{}': {} -> {}", id, to_string(step.op), names_.layer(step.layer),
          operand_list(program_.inputs_of(step)), operand_list(program_.outputs_of(step)));
     for (const Buffer* buffer : buffers_[id]) list_buffer(*buffer, depth + 1);
     list_outer_transfers(id, true, depth + 1);
     if (step.kind == StepKind::view) line(depth + 1, "# a view: nothing is computed");
+    if (step.rides) return line(depth + 1, "# rides on each finished tile of the product before it");
     const std::span<const Band> bands = program_.bands_of(step);
     for (const Band& band : bands) {
-      if (bands.size() > 1) line(depth + 1, "in the next {}:", counted(band.count, "band"));
+      if (bands.size() > 1) line(depth + 1, "{}:", place_of(band, cut));
       list_band(step, band, depth + (bands.size() > 1 ? 2 : 1));
     }
     list_outer_transfers(id, false, depth + 1);
@@ -93,7 +122,10 @@ class Listing {
       life = fmt::format(", until step {}", buffer.last);
     } else if (buffer.contents == Contents::parameters) {
       what = "weights";
-      life = ", kept between inferences";
+      life = program_.steps[buffer.owner].holds_weights ? ", held from band to band" : ", kept between inferences";
+    } else if (buffer.contents == Contents::early_tile) {
+      what = fmt::format("the first tile of {}", kOperandNames[slot(buffer.operand)]);
+      life = fmt::format(", loaded while step {} ends", buffer.first);
     } else if (buffer.contents == Contents::tiles || buffer.contents == Contents::inner_tiles) {
       what = fmt::format("{} of {}", counted(buffer.copies, "tile"), kOperandNames[slot(buffer.operand)]);
     } else if (buffer.contents == Contents::slices) {
@@ -144,6 +176,7 @@ class Listing {
     if (transfer.activation != kNoActivation) what = name_of(transfer.activation);
     if (transfer.cargo != Cargo::operand)
       what = transfer.cargo == Cargo::instructions ? "instructions" : "partial sums";
+    if (transfer.cargo == Cargo::side_inputs) what = "the riders' operands";
     const std::string route =
         transfer.cargo == Cargo::instructions
             ? ""

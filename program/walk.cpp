@@ -94,6 +94,8 @@ class BandWalk {
           real(even_share(transfer.bytes, index, bands));
       evenly_[operand] = true;
       even_blocks_[operand] = transfer.blocks_array;
+    } else if (transfer.cargo == Cargo::side_inputs) {
+      side_bytes_ = transfer.share * transfer.bits / 8;
     } else if (transfer.timing == Timing::tile) {
       (transfer.cargo == Cargo::partial_sums ? sum_bytes_ : element_bytes_[operand]) =
           transfer.share * transfer.bits / 8;
@@ -195,6 +197,8 @@ class BandWalk {
       work.load_waits =
           work.load_waits || ((evenly_[i] ? even_blocks_[i] : tiling_.single_buffer[i]) && work.load_bytes[i] > 0);
     }
+    if (finished && side_bytes_ > 0)
+      work.load_bytes[kOut] += loads_[kOut].take(elements_in(tile, Operand::outputs) * side_bytes_);
     if (evenly_[kOut] || (leaves && (finished || !tiling_.hold[kOut]))) {
       work.store_bytes = stores_.take(evenly_[kOut] ? share_of(tile) * even_store_bytes_
                                                     : elements_in(tile, Operand::outputs) *
@@ -258,6 +262,7 @@ class BandWalk {
   // Over the link, for each element that the loops name.
   ByOperand<double> element_bytes_{};
   double sum_bytes_ = 0;
+  double side_bytes_ = 0;
   ByOperand<double> request_cycles_per_byte_{};
 
   // For the transfers that go `evenly`.
@@ -280,11 +285,28 @@ class BandWalk {
   Cycles computed_ = 0;
 };
 
+/// Which of the bands in `box` lies at `position`, if any does.
+std::optional<std::int64_t> index_in(const BandBox& box, const ByBandAxis<std::int64_t>& position) {
+  std::int64_t index = 0;
+  for (std::size_t axis = 0; axis < kBandAxisCount; ++axis) {
+    if (position[axis] < box[axis].first || position[axis] >= box[axis].end) return std::nullopt;
+    index = index * box[axis].size() + position[axis] - box[axis].first;
+  }
+  return index;
+}
+
 }  // namespace
 
-void walk_step(const Program& program, const Step& step, std::int64_t band, const Hardware& hardware,
-               const std::function<void(const Work&)>& visit) {
+void walk_step(const Program& program, const Stage& stage, const Step& step, std::int64_t band,
+               const Hardware& hardware, const std::function<void(const Work&)>& visit) {
+  if (step.rides) return;
+  const ByBandAxis<std::int64_t> position = program.cut_of(stage).position(band);
   for (const Band& equal : program.bands_of(step)) {
+    if (equal.box >= 0) {
+      const std::optional<std::int64_t> index = index_in(program.boxes[equal.box], position);
+      if (index) return BandWalk(program, step, equal, *index, hardware).run(visit);
+      continue;
+    }
     if (band < equal.count) {
       if (equal.nest.rows > 0) BandWalk(program, step, equal, band, hardware).run(visit);
       return;

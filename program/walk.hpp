@@ -9,7 +9,7 @@ namespace ledge {
 
 /// One tile's worth of a step, or a slice of that where data streams in meanwhile.
 struct Work {
-  ByOperand<Bytes> load_bytes{};  ///< From off chip; for outputs, partial sums that come back.
+  ByOperand<Bytes> load_bytes{};  ///< From off chip; for outputs, partial sums that come back, or what riders read.
   Cycles compute = 0;
   Cycles held_up = 0;               ///< By which the memories on chip lengthen that, where `sram_bytes` cannot say.
   ByOperand<Bytes> sram_bytes{};    ///< What the array reads and writes on chip meanwhile.
@@ -23,7 +23,7 @@ struct Work {
 
 /// Visits the work of one band of a step, in order. Over all bands it adds up to the step's compute, and to the timed
 /// transfers that run beside it.
-void walk_step(const Program& program, const Step& step, std::int64_t band, const Hardware& hardware,
-               const std::function<void(const Work&)>& visit);
+void walk_step(const Program& program, const Stage& stage, const Step& step, std::int64_t band,
+               const Hardware& hardware, const std::function<void(const Work&)>& visit);
 
 }  // namespace ledge

@@ -46,6 +46,7 @@ Bindings bindings(Request& request) {
                                          {"kv_cache", &request.kv_cache},
                                          {"assume_quantized", &request.assume_quantized},
                                          {"multiple_subgraphs", &request.multiple_subgraphs},
+                                         {"no_fusion", &request.no_fusion},
                                          {"cut", &request.cut},
                                          {"engine", &request.engine},
                                          {"objective", &request.objective}};

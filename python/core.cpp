@@ -105,12 +105,13 @@ v1::Reading reading_of(const std::map<std::string, std::string>& assumed, const 
 }
 
 v1::Options options_of(const std::string& engine, const std::string& objective, bool multiple_subgraphs,
-                       bool assume_quantized, const Texts& cut) {
+                       bool assume_quantized, bool no_fusion, const Texts& cut) {
   return v1::Options()
       .engine(engine)
       .objective(objective)
       .multiple_subgraphs(multiple_subgraphs)
       .assume_quantized(assume_quantized)
+      .no_fusion(no_fusion)
       .cut(cut);
 }
 

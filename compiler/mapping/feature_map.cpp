@@ -17,9 +17,12 @@ class TileRunner {
 
   void run(const ByLoop<Interval>& tile) {
     const auto& [images, groups, rows, columns, filters, channels, kernel_rows, kernel_columns] = tile;
-    loaded_rows_ = loaded_window(nest_, tiling_, Loop::rows, kernel_rows).span(rows);
-    loaded_rows_ = {std::max(loaded_rows_.first, input_.rows.first), std::min(loaded_rows_.end, input_.rows.end)};
-    loaded_columns_ = loaded_window(nest_, tiling_, Loop::columns, kernel_columns).span(columns);
+    const auto held = [](Interval loaded, Interval there) {
+      return Interval{std::max(loaded.first, there.first), std::min(loaded.end, there.end)};
+    };
+    loaded_rows_ = held(loaded_window(nest_, tiling_, Loop::rows, kernel_rows).span(rows), input_.pixels.rows);
+    loaded_columns_ =
+        held(loaded_window(nest_, tiling_, Loop::columns, kernel_columns).span(columns), input_.pixels.columns);
     taps_down_ = kernel_rows;
     taps_across_ = kernel_columns;
     // The first tile of a reduction starts its sums afresh.
@@ -53,15 +56,10 @@ class TileRunner {
  private:
   template <typename Visit>
   static void for_pixels(const ByLoop<Interval>& tile, const Visit& visit) {
-    const Interval images = tile[slot(Loop::batch)];
-    const Interval rows = tile[slot(Loop::rows)];
-    const Interval columns = tile[slot(Loop::columns)];
     std::int64_t pixel = 0;
-    for (std::int64_t image = images.first; image < images.end; ++image) {
-      for (std::int64_t row = rows.first; row < rows.end; ++row) {
-        for (std::int64_t column = columns.first; column < columns.end; ++column) visit(pixel++, image, row, column);
-      }
-    }
+    for_each_pixel(
+        {tile[slot(Loop::batch)], tile[slot(Loop::rows)], tile[slot(Loop::columns)]},
+        [&](std::int64_t image, std::int64_t row, std::int64_t column) { visit(pixel++, image, row, column); });
   }
 
   void gather(std::int64_t pixel, std::int64_t image, std::int64_t row, std::int64_t column, Interval channels) {
@@ -95,7 +93,7 @@ class TileRunner {
 }  // namespace
 
 FeatureMap convolve(const Nest& nest, const FeatureMap& input, std::span<const float> weights) {
-  FeatureMap output(nest.batch, {0, nest.rows}, nest.columns, nest.groups * nest.filters);
+  FeatureMap output({{0, nest.batch}, {0, nest.rows}, {0, nest.columns}}, nest.groups * nest.filters);
   const std::int64_t pixels = nest.batch * nest.rows * nest.columns;
   Eigen::Map<Matrix> sums(output.values.data(), pixels, output.depth);
   Matrix shifted;
@@ -127,14 +125,16 @@ FeatureMap convolve(const Nest& nest, const FeatureMap& input, std::span<const f
   return output;
 }
 
-void convolve_in_tiles(const Nest& nest, const Tiling& tiling, const LayerMapping& pins, Interval rows,
-                       const FeatureMap& input, std::span<const float> weights, FeatureMap& output) {
+void convolve_in_tiles(const Nest& nest, const Tiling& tiling, const LayerMapping& pins, Interval groups,
+                       const Pixels& pixels, const FeatureMap& input, std::span<const float> weights,
+                       FeatureMap& output) {
   TileRunner runner(nest, tiling, input, weights, output);
+  const std::array<Interval, 4> part{pixels.images, groups, pixels.rows, pixels.columns};  // In the order of `Loop`.
   ByLoop<Interval> tile;
   const auto run_from = [&](const auto& self, std::size_t depth) -> void {
     if (depth == kLoopCount) return runner.run(tile);
     const Loop loop = tiling.order[depth];
-    const Interval all = loop == Loop::rows ? rows : Interval{0, extent_of(nest, loop)};
+    const Interval all = slot(loop) < part.size() ? part[slot(loop)] : Interval{0, extent_of(nest, loop)};
     const Traversal walk = traversal_of(all.size(), tiling.tile[slot(loop)], pins, loop);
     for (std::int64_t trip = 0, start = all.first; trip < walk.count && start < all.end; ++trip, start += walk.step) {
       tile[slot(loop)] = {start, std::min(start + walk.tile, all.end)};

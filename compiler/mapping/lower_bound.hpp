@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "configs/hardware.hpp"
@@ -9,8 +10,11 @@ namespace ledge {
 
 /// What no mapping can beat.
 struct LowerBound {
-  Cycles cycles = 0;         ///< The longer of the uncut compute and the compulsory traffic's time.
+  Cycles compute = 0;        ///< Uncut, without what a mask hides or what can ride on a product.
+  Cycles wire = 0;           ///< The compulsory traffic's time.
   Bytes off_chip_bytes = 0;  ///< Each weight, and each input and output of the accelerator, crossing the link once.
+
+  Cycles cycles() const { return std::max(compute, wire); }
 };
 
 /// By step. Where a mapping sets only bands, weights may be cached and inputs stall nothing, so only compute counts.

@@ -11,7 +11,9 @@
 namespace ledge {
 namespace {
 
-constexpr std::array<std::string_view, 4> kStageKeys{"layers", "band_rows", "band_columns", "bands"};
+constexpr auto kStageKeys = std::to_array<std::string_view>(
+    {"layers", "band_rows", "band_columns", "bands", "band_groups", "band_batch", "band_keys", "band_halos"});
+constexpr std::array<std::string_view, 2> kHalos{"recomputed", "kept"};
 constexpr std::array<std::string_view, 2> kPlaces{"off_chip", "on_chip"};
 constexpr std::array<std::string_view, 2> kUnits{"lanes", "array"};
 constexpr std::int64_t kMostHalo = 1 << 20;
@@ -150,6 +152,10 @@ void read_buffers(const YamlNode& node, LayerMapping& layer) {
     layer.hold = held;
   }
   layer.single_buffer = read_operands(node.find("single_buffer"));
+  if (const YamlNode* const across = node.find("across_bands")) {
+    for (const YamlNode& item : across->items()) item.choice(std::span(kOperandNames).subspan(1, 1));
+    layer.holds_across_bands = !across->items().empty();
+  }
   if (const YamlNode* const sums = node.find("partial_sums")) layer.sums_on_chip = sums->choice(kPlaces) == 1;
   if (const YamlNode* const output = node.find("output")) layer.keep_output = output->choice(kPlaces) == 1;
   const YamlNode* const offsets = node.find("offsets");
@@ -168,9 +174,12 @@ void read_buffers(const YamlNode& node, LayerMapping& layer) {
 
 void read_layer(const YamlNode& node, LayerMapping& layer) {
   node.allow_keys({"tile", "step", "count", "halo", "order", "spread", "hold", "single_buffer", "partial_sums",
-                   "output", "offsets", "pass_by", "levels", "on_rows", "on_columns", "dataflow", "runs_on"});
+                   "output", "offsets", "across_bands", "pass_by", "levels", "on_rows", "on_columns", "dataflow",
+                   "runs_on"});
   layer.place = node.place();
   layer.tiled = node.entries().size() > (node.find("halo") == nullptr ? 0 : 1);
+  const auto is_given = [&](std::string_view key) { return node.find(key) != nullptr; };
+  layer.pins_loops = std::ssize(node.entries()) > std::ranges::count_if(std::array{"output", "offsets"}, is_given);
   read_tiles(node, layer);
   read_loop_lists(node, layer);
   read_buffers(node, layer);
@@ -203,6 +212,12 @@ StageMapping read_stage(const YamlNode& node) {
     *value = entry->integer(1, value == &stage.bands ? kMostBands : limits::kExtent);
     if (stage.band_rows == 0) entry->fail("give 'band_rows' too");
   }
+  for (const auto& [key, value] : {std::pair{"band_groups", &stage.band_groups},
+                                   {"band_batch", &stage.band_batch},
+                                   {"band_keys", &stage.band_keys}}) {
+    if (const YamlNode* const entry = node.find(key)) *value = entry->integer(1, limits::kTensorElements);
+  }
+  if (const YamlNode* const halos = node.find("band_halos")) stage.keeps_halos = halos->choice(kHalos) == 1;
   return stage;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/passes/stage_bands.hpp"
 #include "compiler/passes/step_loops.hpp"
 #include "program/verify/verify.hpp"
 
@@ -21,11 +22,10 @@ void check_traversal(const Traversal& walk, std::int64_t extent, LayerId layer, 
   if (walk.count > inside) report(Fault::overrun, inside, walk.count);
 }
 
-void check_layer(const Program& program, const Step& step, const LayerMapping& pins, std::int64_t band_rows,
+void check_layer(const Program& program, const Step& step, const LayerMapping& pins, const Nest& nest,
                  std::vector<Violation>& found) {
-  const Nest nest = tiled_nest(program, step);
   for (const Loop loop : kLoops) {
-    const std::int64_t extent = loop == Loop::rows && band_rows > 0 ? band_rows : extent_of(nest, loop);
+    const std::int64_t extent = extent_of(nest, loop);
     check_traversal(traversal_of(extent, program.tiling_of(step).tile[slot(loop)], pins, loop), extent, step.layer,
                     loop, found);
   }
@@ -36,19 +36,21 @@ void check_layer(const Program& program, const Step& step, const LayerMapping& p
   }
 }
 
-void check_stage(const Program& program, const PinnedStage& pinned, std::vector<Violation>& found) {
+void check_stage(const Program& program, const TensorLives& lives, const PinnedStage& pinned,
+                 std::vector<Violation>& found) {
   const auto stage =
       std::ranges::lower_bound(program.stages, pinned.steps.first, {}, [](const Stage& s) { return s.steps.first; });
   const Step& last = program.steps[pinned.steps.end() - 1];
   if (stage == program.stages.end() || stage->steps.first != pinned.steps.first ||
       stage->steps.count != pinned.steps.count || stage->band_rows == 0) {
-    std::vector<Violation> causes = fusion_faults(program, pinned.steps);
-    const auto cause = std::ranges::find(causes, Fault::not_bandable, &Violation::fault);
-    found.push_back(cause != causes.end() ? *cause : Violation{Fault::not_bandable, last.layer, Loop::rows});
+    const std::vector<Violation> causes = StageShape(program, lives, pinned.steps).faults;
+    found.push_back(causes.empty() ? Violation{Fault::not_bandable, last.layer, Loop::rows} : causes.front());
     return;
   }
   if (pinned.mapping->bands == 0) return;
-  const std::int64_t rows = is_tiled(program, last) ? tiled_nest(program, last).rows : last.nest.rows;
+  const std::int64_t rows = is_tiled(program, last)
+                                ? StageShape(program, lives, pinned.steps).last()[BandAxis::rows].extent()
+                                : last.nest.rows;
   check_traversal({stage->band_rows, stage->band_rows, pinned.mapping->bands}, rows, last.layer, Loop::rows, found);
 }
 
@@ -63,13 +65,15 @@ Traversal traversal_of(std::int64_t extent, std::int64_t tile, const LayerMappin
 
 std::vector<Violation> mapping_faults(const Program& program, const Pins& pins, const Hardware& hardware) {
   std::vector<Violation> found = pins.violations;
-  for (const PinnedStage& stage : pins.stages) check_stage(program, stage, found);
+  const TensorLives lives(program);
+  for (const PinnedStage& stage : pins.stages) check_stage(program, lives, stage, found);
   for (const Stage& stage : program.stages) {
-    if (program.freedom != Freedom::tiles) break;
-    const std::vector<std::int64_t> tallest = tallest_bands(program, stage);
-    for (StepId id = stage.steps.first; id < stage.steps.end(); ++id) {
-      if (pins.of(id).tiled)
-        check_layer(program, program.steps[id], pins.of(id), tallest[id - stage.steps.first], found);
+    if (program.freedom != Freedom::tiles || &pins.of(stage.steps.first) == &kNothingPinned) continue;
+    const StageShape shape(program, lives, stage.steps);
+    const std::vector<Nest> nests = largest_nests(program, stage, shape);
+    for (std::size_t i = 0; i < nests.size(); ++i) {
+      const StepId id = stage.steps.first + shape.members[i].offset;
+      if (pins.of(id).tiled) check_layer(program, program.steps[id], pins.of(id), nests[i], found);
     }
   }
   std::ranges::copy(verify(program, hardware), std::back_inserter(found));

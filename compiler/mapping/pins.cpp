@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "compiler/mapping/level_pins.hpp"
+#include "compiler/passes/stage_shape.hpp"
 #include "compiler/passes/step_loops.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
@@ -48,24 +49,6 @@ class LayerFinder {
   std::unordered_map<std::string_view, LayerId> layers_;
 };
 
-/// Whether some rows of `consumer` need only some rows of what `producer` makes.
-bool follows_by_rows(const Program& program, const Step& producer, const Step& consumer, ActivationId passed) {
-  if (!is_tiled(program, producer) || !is_tiled(program, consumer)) return false;
-  const Nest made = tiled_nest(program, producer);
-  const Nest read = tiled_nest(program, consumer);
-  if (producer.nest.transposed || consumer.nest.transposed || producer.outputs.count != 1) return false;
-  if (made.batch != read.batch || made.rows != read.input_rows || made.columns != read.input_columns) return false;
-  if (producer.op == OpKind::batch_matmul || consumer.op == OpKind::batch_matmul) return false;
-  if (consumer.kind == StepKind::matrix || consumer.kind == StepKind::depthwise) {
-    return consumer.parameter_bytes > 0 && made.outputs() == read.inputs();
-  }
-  const Activation& output = program.activations[program.outputs_of(consumer)[0]];
-  if (consumer.op == OpKind::concatenation) return output.shape.inner(0) > program.activations[passed].shape.inner(0);
-  const bool over_the_map = traits_of(consumer.op).has(OpTraits::kSpansMap);
-  return consumer.kind == StepKind::vector && !over_the_map && read.channels == 1 &&
-         made.groups * made.filters == read.groups;
-}
-
 void check_loop_names(const LayerMapping& layer, const Step& step) {
   const Nest& nest = step.nest;
   const bool is_product = step.kind == StepKind::matrix && nest.batch * nest.columns * nest.kernel_taps() == 1;
@@ -76,9 +59,10 @@ void check_loop_names(const LayerMapping& layer, const Step& step) {
 
 /// Refuses what the compiler gives no say in.
 void check_freedom(const StageMapping& stage, Freedom freedom, const Hardware& hardware) {
-  if (freedom == Freedom::tiles) {
-    if (stage.band_columns == 0) return;
-    throw InputError("{}: {} cuts bands by rows only; drop 'band_columns'", stage.place, hardware.name);
+  if (freedom == Freedom::tiles) return;
+  if (stage.band_groups + stage.band_batch + stage.band_keys > 0 || stage.keeps_halos) {
+    throw InputError("{}: {} cuts bands by rows and columns only, and computes their halos again; drop the other keys",
+                     stage.place, hardware.name);
   }
   for (const LayerMapping& layer : stage.layers) {
     if (!layer.tiled) continue;
@@ -89,33 +73,29 @@ void check_freedom(const StageMapping& stage, Freedom freedom, const Hardware& h
   }
 }
 
-}  // namespace
-
-std::vector<Violation> fusion_faults(const Program& program, Range steps) {
-  std::vector<Violation> found;
-  for (StepId id = steps.first; id < steps.end(); ++id) {
-    const Step& step = program.steps[id];
-    for (const ActivationId input : program.inputs_of(step)) {
-      const Activation& activation = program.activations[input];
-      if (activation.producer < steps.first ||
-          follows_by_rows(program, program.steps[activation.producer], step, input))
-        continue;
-      found.push_back({Fault::not_bandable, step.layer, Loop::rows, {}, {activation.tensor}});
-    }
-    if (id == steps.end() - 1) continue;
-    for (const ActivationId output : program.outputs_of(step)) {
-      const Activation& activation = program.activations[output];
-      if (activation.last_use > id && activation.last_use < steps.end()) continue;
-      found.push_back({Fault::escapes_stage, step.layer, Loop::rows, {}, {activation.tensor}});
-    }
+void check_band_sizes(const StageMapping& stage, const StageShape& shape) {
+  if (stage.band_keys > 0 && !shape.attention) {
+    throw InputError(
+        "{}: 'band_keys' is for a stage of a product, a softmax and a product of the result, with nothing wanted "
+        "outside but that; drop it, or make those layers a stage",
+        stage.place);
   }
-  return found;
+  const BandCut cut = shape.cut_into(stage.band_sizes(), false);
+  constexpr ByBandAxis<std::string_view> kKeys{"band_groups", "band_batch", "band_columns", "band_rows", "band_keys"};
+  const auto most = std::ranges::max_element(cut.trips);
+  if (*most <= kMostBands && cut.bands() <= kMostBandsInAll) return;
+  throw InputError("{}: more than {} bands, the limit; raise '{}'", stage.place,
+                   *most > kMostBands ? kMostBands : kMostBandsInAll, kKeys[most - cut.trips.begin()]);
 }
+
+}  // namespace
 
 Pins match_mapping(const Job& job, const Program& program) {
   Pins pins;
   if (!job.options.mapping) return pins;
   const LayerFinder finder(job, program);
+  const TensorLives lives(program);
+  const bool on_array = program.freedom == Freedom::tiles;
   pins.by_step.assign(program.steps.size(), nullptr);
   for (const StageMapping& stage : job.options.mapping->stages) {
     const std::size_t earlier_violations = pins.violations.size();
@@ -130,21 +110,19 @@ Pins match_mapping(const Job& job, const Program& program) {
       check_level_pins(layer, program.steps[id], job.hardware);
       pins.by_step[id] = &layer;
       if (steps.count == 0) steps.first = id;
+      // Views have nothing to tile, and so are not listed.
+      while (on_array && steps.end() < id && program.steps[steps.end()].kind == StepKind::view) ++steps.count;
       if (id != steps.end() && pins.violations.size() == earlier_violations) {
         pins.violations.push_back({Fault::not_adjacent, program.steps[id].layer});
       }
       ++steps.count;
     }
-    if (steps.count == 1 && stage.band_rows == 0) continue;
-    if (pins.violations.size() == earlier_violations && program.freedom == Freedom::tiles) {
-      std::ranges::copy(fusion_faults(program, steps), std::back_inserter(pins.violations));
-    }
+    if (steps.count == 1 && std::ranges::max(stage.band_sizes()) == 0) continue;
     if (pins.violations.size() != earlier_violations) continue;
-
-    const std::int64_t rows = tiled_nest(program, program.steps[steps.end() - 1]).rows;
-    if (stage.band_rows > 0 && ceil_div(rows, stage.band_rows) > kMostBands) {
-      throw InputError("{}: more than {} bands, the limit; raise 'band_rows'", stage.place, kMostBands);
-    }
+    const StageShape shape(program, lives, steps);
+    if (on_array) std::ranges::copy(shape.faults, std::back_inserter(pins.violations));
+    if (pins.violations.size() != earlier_violations) continue;
+    if (!shape.members.empty()) check_band_sizes(stage, shape);
     pins.stages.push_back({steps, &stage});
   }
   std::ranges::sort(pins.stages, {}, [](const PinnedStage& stage) { return stage.steps.first; });

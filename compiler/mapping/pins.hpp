@@ -23,9 +23,6 @@ struct Pins {
   }
 };
 
-/// Why each band of these steps could not be made from bands of the tensors between them; empty if it can.
-std::vector<Violation> fusion_faults(const Program& program, Range steps);
-
 /// Throws InputError for a layer that the program lacks or cannot tile.
 Pins match_mapping(const Job& job, const Program& program);
 

@@ -58,6 +58,7 @@ void Lowering::run(const Job& job, std::span<const Turn> turns, Program& program
     step.kind = on_host ? StepKind::host : kind_of(op.kind);
     step.subgraph = on_host ? -1 : program.subgraphs - 1;
     step.nest = job.sized.nests[turn.layer];
+    step.transposes_data = op.attributes.transpose_a;
     if ((step.kind == StepKind::matrix || step.kind == StepKind::depthwise) && !job.computed(operand(op, 1))) {
       step.parameter_bytes = packed_bytes(step.nest.weights(), job.hardware.bits.weights);
     }

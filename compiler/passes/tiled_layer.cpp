@@ -52,7 +52,7 @@ void add_product_sources(const Program& program, const Step& step, const Hardwar
 
 }  // namespace
 
-TiledLayer tiled_layer(const Program& program, const Step& step, const Hardware& hardware, std::int64_t band_rows) {
+TiledLayer tiled_layer(const Program& program, const Step& step, const Hardware& hardware) {
   TiledLayer layer{.nest = tiled_nest(program, step), .array = kFlatOnLanes};
   if (step.multiplies() || layer.nest.kernel_taps() > 1) layer.array = kGroupsOnLanes;
   if (step.kind == StepKind::matrix) layer.array = loops_on_array(hardware.array);
@@ -95,7 +95,6 @@ TiledLayer tiled_layer(const Program& program, const Step& step, const Hardware&
   skip_zero_weights(step, layer);
   if (!step.cached)
     layer.supplies[slot(step.multiplies() ? Operand::weights : Operand::inputs)].off_chip += step.constant_share;
-  layer.nest = inner_band(layer.nest, band_rows);
   return layer;
 }
 

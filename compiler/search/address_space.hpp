@@ -19,6 +19,9 @@ struct Block {
   bool operator==(const Block&) const = default;
 };
 
+/// As a block's activation: the rest of the memory, past a gap that is planned by itself.
+inline constexpr ActivationId kOutOfReach = -2;
+
 /// Calls `visit` with each free run, aligned at both ends, from the lowest up.
 template <typename Visit>
 void for_each_gap(std::span<const Block> blocks, const Memory& memory, const Visit& visit) {
@@ -58,6 +61,21 @@ inline std::optional<Fits> find_fits(std::span<const Block> blocks, const Memory
 inline Bytes force_fit(std::span<const Block> blocks, const Memory& memory, Bytes bytes) {
   if (const auto fits = find_fits(blocks, memory, bytes)) return fits->lowest;
   return blocks.empty() ? 0 : round_up(std::ranges::max(blocks, {}, &Block::end).end(), memory.alignment_bytes);
+}
+
+inline bool is_free(std::span<const Block> blocks, const Block& wanted) {
+  return std::ranges::none_of(
+      blocks, [&](const Block& block) { return block.offset < wanted.end() && wanted.offset < block.end(); });
+}
+
+/// Whether no two overlap, and none of a tensor or a buffer ends past the memory. Only pinned or forced ones can.
+inline bool is_sound(std::span<const Block> blocks, const Memory& memory) {
+  Bytes end = 0;
+  for (const Block& block : blocks) {
+    if (block.offset < end) return false;
+    end = block.end();
+  }
+  return end <= memory.size_bytes || blocks.back().activation == kOutOfReach;
 }
 
 inline void insert_block(std::vector<Block>& blocks, const Block& block) {

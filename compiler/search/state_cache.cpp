@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "compiler/search/fusion.hpp"
+#include "compiler/search/stage_plan.hpp"
 #include "configs/hierarchy.hpp"
 
 namespace ledge {

@@ -1,340 +1,347 @@
 // A tensor that stays on chip saves traffic and takes room from the tiles of every step that it outlives. The plan is
-// a shortest path through the steps, whose states are the layouts of the kept tensors.
+// a shortest path through the steps, whose states are the layouts of the kept tensors, and whose edges are stages.
 #include "compiler/search/tiled_plan.hpp"
 
-#include <numeric>
+#include <cmath>
+#include <deque>
 
+#include "compiler/passes/riders.hpp"
 #include "compiler/passes/step_loops.hpp"
-#include "compiler/passes/tiled_layer.hpp"
-#include "compiler/search/address_space.hpp"
-#include "compiler/search/adopt_levels.hpp"
-#include "compiler/search/fusion.hpp"
-#include "compiler/search/write_step.hpp"
+#include "compiler/search/adopt_plan.hpp"
+#include "compiler/search/known_stages.hpp"
+#include "compiler/search/layouts.hpp"
 #include "configs/hierarchy.hpp"
 
 namespace ledge {
 namespace {
 
 constexpr std::size_t kMostLayouts = 48;  ///< Carried from one step to the next.
-constexpr std::size_t kMostKept = 16;     ///< At once, by choice.
+/// A program of up to this many steps is searched thoroughly: with every stage, and every size of band.
+constexpr std::size_t kShortProgram = 12;
+/// The layouts from which a fused stage may start, in a longer program and in a short one.
+constexpr std::array<std::size_t, 2> kMostStarts{3, 8};
+/// The tensors that a stage of the search may leave for later ones.
+constexpr std::size_t kMostEscapes = 3;
+/// A stage stops growing backwards when so many steps in a row have not made it promising.
+constexpr int kMostIdleSteps = 3;
+/// What it may be worth that more tensors are on chip after a stage, as a share of its score.
+constexpr double kWorthOfKeeping = 0.05;
 
-/// A tensor that may stay on chip, with the views of it.
-struct Candidate {
-  StepId birth = 0;
-  Bytes bytes = 0;
-  ActivationId activation = 0;
-  bool forced = false;
-  std::optional<Bytes> offset;
-};
+/// Whether bands of the step compute no more than their share of it.
+bool can_run_in_bands(const Program& program, const Step& step) {
+  if (step.kind == StepKind::view) return step.inputs.count > 0;
+  if (!is_tiled(program, step) || is_recurrent(step.op) || traits_of(step.op).has(OpTraits::kSpansMap)) return false;
+  return !program.activations[program.outputs_of(step)[0]].state;
+}
 
-struct Cost {
-  int misfits = 0;  ///< Steps whose tiles do not fit.
-  Score score;
-
-  auto operator<=>(const Cost&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
-};
-
-/// A tensor put on chip, and the one that its path put there before.
-struct Kept {
-  Block block;
-  std::int32_t earlier = -1;
-};
-
-/// One way to run the steps so far.
-struct Path {
-  std::int32_t last_kept = -1;
-  Cost cost;
-  std::vector<Block> blocks;  ///< What is on chip now.
-  Bytes room = 0;             ///< The largest gap among them.
-};
+/// Whether its first product or step feeds a later one, and its last is fed by an earlier one. If not, a shorter stage
+/// saves as much.
+bool is_joined(const StageShape& shape) {
+  const std::size_t last = shape.host_of(shape.members.size() - 1);
+  bool feeds = false;
+  bool is_fed = false;
+  for (std::size_t i = 0; i < shape.members.size(); ++i) {
+    const Member& member = shape.members[i];
+    feeds = feeds || (shape.host_of(i) == 0 && shape.host_of(member.last_reader.value_or(0)) > 0);
+    is_fed = is_fed || (i >= last && (member.producers & (only(last) - 1)) != 0);
+  }
+  return feeds && is_fed;
+}
 
 class Planner {
  public:
-  Planner(const Job& job, const Pins& pins, Mapper& mapper, Program& program)
+  Planner(const Job& job, const Pins& pins, const TensorLives& lives, bool fuses, KnownStages& known, Program& program)
       : job_(job),
-        hardware_(job.hardware),
-        memory_(hardware_.outer_memory_for(Operand::inputs)),
-        mapper_(mapper),
-        program_(program),
         pins_(pins),
-        tallest_(fuse_stages(job, pins_, mapper, program)) {}
+        lives_(lives),
+        memory_(job.hardware.outer_memory_for(Operand::inputs)),
+        known_(known),
+        program_(program),
+        fuses_(fuses),
+        thorough_(program.steps.size() <= kShortProgram),
+        classes_(known.classify(program, lives, pins)),
+        layouts_(job, pins, lives, program) {
+    find_units();
+  }
 
   std::optional<Score> run(IfNothingFits otherwise) {
-    find_candidates();
-    std::vector<Path> paths(1);
-    auto candidate = candidates_.begin();
-    for (StepId id = 0; id < std::ssize(program_.steps); ++id) {
-      keep_survivors(id, paths);
-      for (; candidate != candidates_.end() && candidate->birth == id; ++candidate) branch(*candidate, paths);
-      if (!is_tiled(program_, program_.steps[id])) continue;
-      // With the most room first, the mapper's answers serve the layouts that have less.
-      std::ranges::stable_sort(paths, std::greater{}, &Path::room);
-      for (Path& path : paths) {
-        const MappedLayer mapped = map_step(id, path);
-        path.cost.score = path.cost.score + mapped.score * static_cast<double>(stages_[id]->bands);
-        if (!mapped.fits || !is_sound(path.blocks)) ++path.cost.misfits;
-      }
-    }
-    const Path& best = *std::ranges::min_element(paths, {}, &Path::cost);
+    // Where there is room to spare, keeping all that pays at once is as good as any plan.
+    Path best = shortest_path(1, false);
+    if (!is_ideal(best.cost)) best = shortest_path(kMostLayouts, fuses_);
     const bool fits = best.cost.misfits == 0;
     if (!fits && otherwise == IfNothingFits::give_up) return std::nullopt;
-    adopt(best.last_kept);
-    for (const Stage& stage : program_.stages) write_steps(stage, hardware_, program_);
+    std::vector<PlannedStage> stages;
+    for (std::int32_t at = best.last_stage; at >= 0; at = taken_[at].earlier) stages.push_back(taken_[at].stage);
+    std::ranges::reverse(stages);
+    adopt_plan(job_, pins_, lives_, stages, layouts_.blocks_of(best), program_);
     return fits ? std::optional(best.cost.score) : std::nullopt;
   }
 
  private:
-  void release_dead(StepId step, Path& path) const {
-    std::erase_if(path.blocks, [&](const Block& block) { return death_[block.activation] < step; });
-    path.room = largest_gap(path.blocks, memory_).bytes;
+  /// What runs as one whatever the search decides: a step with its riders, or a mapping's stage.
+  struct Unit {
+    Range steps;
+    StageSearch* search = nullptr;  ///< Null if it has nothing to tile.
+    const StageMapping* mapping = nullptr;
+  };
+  /// A stage on a path, and the one before it.
+  struct Taken {
+    PlannedStage stage;
+    std::int32_t earlier = -1;
+  };
+  /// A fused stage that may shorten the path to where it ends.
+  struct Trial {
+    Range steps;
+    StageSearch* search = nullptr;
+    StageSearch::Setting* setting = nullptr;
+    Path path;  ///< With its outputs placed, and the cost of the steps before it.
+    double estimate = 0;
+  };
+
+  StagePlace place_of(Range steps) const { return {program_, lives_, pins_, steps}; }
+  double repeats_of(Range steps) const { return program_.steps[steps.first].repeats; }
+
+  void find_units() {
+    auto pinned = pins_.stages.begin();
+    const auto all = static_cast<StepId>(program_.steps.size());
+    for (StepId id = 0; id < all; id = units_.back().steps.end()) {
+      Unit& unit = units_.emplace_back(Unit{{id, 1}});
+      if (pinned != pins_.stages.end() && pinned->steps.first == id) {
+        unit = {pinned->steps, nullptr, pinned->mapping};
+        ++pinned;
+      }
+      while (unit.steps.end() < all && program_.steps[unit.steps.end()].rides) ++unit.steps.count;
+      if (!is_tiled(program_, program_.steps[id])) continue;
+      KnownStages::Run* run = &known_.no_steps();
+      for (StepId step = unit.steps.end(); step-- > id;) run = &known_.extend(*run, classes_[step]);
+      unit.search = &KnownStages::search(*run, place_of(unit.steps));
+    }
   }
 
-  void place(const Block& block, Path& path) const {
-    insert_block(path.blocks, block);
-    path.room = largest_gap(path.blocks, memory_).bytes;
+  template <typename Keeps>
+  StageSearch::Setting& setting_if(StageSearch& search, Range steps, const Keeps& keeps) {
+    const StagePlace place = place_of(steps);
+    kept_.clear();
+    for (const StageSearch::Port& port : search.ports())
+      kept_.push_back(keeps(lives_.root[StageSearch::activation_at(place, port)]) ? 1 : 0);
+    return search.setting(place, kept_, known_.layers());
   }
 
-  void find_candidates() {
-    const std::vector<Activation>& activations = program_.activations;
-    root_.resize(activations.size());
-    std::iota(root_.begin(), root_.end(), 0);
-    death_.resize(activations.size());
-    std::vector<bool> leaves(activations.size());
-    for (const Stage& stage : program_.stages) {
-      for (StepId id = stage.steps.first; id < stage.steps.end(); ++id) {
-        const Step& step = program_.steps[id];
-        stages_.push_back(&stage);
-        for (const ActivationId output : program_.outputs_of(step)) {
-          if (step.kind == StepKind::view && step.inputs.count > 0) root_[output] = root_[program_.inputs_of(step)[0]];
-          death_[root_[output]] = std::max(death_[root_[output]], id);
-          if (activations[output].last_use == std::ssize(program_.steps)) leaves[root_[output]] = true;
-        }
-        for (const ActivationId input : program_.inputs_of(step)) {
-          const Activation& root = activations[root_[input]];
-          const bool every_band = stage.bands > 1 && root.residence != Residence::banded;
-          death_[root_[input]] = std::max(death_[root_[input]], every_band ? stage.steps.end() - 1 : id);
-          if (root.producer >= 0 && program_.steps[root.producer].subgraph != step.subgraph)
-            leaves[root_[input]] = true;
-        }
+  StageSearch::Setting& setting_on(const Path& path, StageSearch& search, Range steps) {
+    return setting_if(search, steps, [&](ActivationId root) { return path.keeps(root); });
+  }
+
+  bool may_keep(ActivationId root) const {
+    const StepId producer = program_.activations[root].producer;
+    return producer >= 0 && layouts_.may_keep(producer);
+  }
+
+  /// Whether it comes close to what each step would cost with its tensors on chip and the memory to itself.
+  bool is_ideal(const PathCost& cost) {
+    Score ideal;
+    for (const auto& [steps, search, mapping] : units_) {
+      if (search == nullptr) continue;
+      if (mapping != nullptr || (fuses_ && is_masked(program_.steps[steps.first]))) return false;
+      StageSearch::Setting& setting = setting_if(*search, steps, [&](ActivationId root) { return may_keep(root); });
+      const Score score = known_.layers().map(*setting.entries[0], memory_.size_bytes).score + setting.riders;
+      ideal = ideal + score * repeats_of(steps);
+    }
+    const Score limit = ideal * (1 + kThorough.least_gain);
+    return cost.misfits == 0 && cost.score.objective <= limit.objective && cost.score.tie_break <= limit.tie_break;
+  }
+
+  static bool is_masked(const Step& step) {
+    const std::int64_t keys = std::max(step.nest.filters, step.nest.channels);
+    return step.mask.tokens > 1 || (step.mask.window > 0 && step.mask.window < keys);
+  }
+
+  Path shortest_path(std::size_t most_layouts, bool fuses) {
+    std::vector<Path> paths(1);
+    paths[0].room = largest_gap({}, memory_).bytes;
+    starts_.assign(fuses ? units_.size() : 0, {});
+    for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+      if (fuses && units_[unit].search != nullptr) remember_starts(paths, starts_[unit]);
+      run_unit(units_[unit], paths);
+      layouts_.keep_survivors(units_[unit].steps.end(), most_layouts, paths);
+      if (fuses && add_fused(unit, paths)) layouts_.keep_survivors(units_[unit].steps.end(), most_layouts, paths);
+    }
+    return paths.front();
+  }
+
+  /// The cheapest few, and the emptiest.
+  void remember_starts(std::span<const Path> paths, std::vector<Path>& starts) const {
+    const std::size_t count = std::min(paths.size(), kMostStarts[thorough_ ? 1 : 0]);
+    starts.assign(paths.begin(), paths.begin() + static_cast<std::ptrdiff_t>(count));
+    const auto emptiest = std::ranges::max_element(paths, {}, &Path::room);
+    if (emptiest >= paths.begin() + static_cast<std::ptrdiff_t>(count)) starts.back() = *emptiest;
+  }
+
+  void take(const PlannedStage& stage, Score score, bool fits, Path& path) {
+    taken_.push_back({stage, path.last_stage});
+    path.last_stage = static_cast<std::int32_t>(taken_.size()) - 1;
+    path.cost.score = path.cost.score + score * repeats_of(stage.steps);
+    if (!fits || !is_sound(path.blocks, memory_)) ++path.cost.misfits;
+  }
+
+  void run_unit(const Unit& unit, std::vector<Path>& paths) {
+    if (unit.search == nullptr) return;
+    for (const bool addressed : {true, false}) {
+      for (const Member& member : unit.search->shape().members) {
+        const StepId id = unit.steps.first + member.offset;
+        if (member.escapes && pins_.of(id).kept_offset.has_value() == addressed) layouts_.branch(id, paths);
       }
     }
-    inner_.assign(activations.size(), false);
-    for (StepId id = 0; id < std::ssize(program_.steps); ++id) {
-      const Step& step = program_.steps[id];
-      if (!is_tiled(program_, step)) continue;
-      for (const ActivationId output : program_.outputs_of(step)) inner_[output] = !leaves[output];
-      if (const ActivationId output = program_.outputs_of(step)[0]; step.outputs.count == 1 && inner_[output]) {
-        add_candidate(id, output);
-      }
-    }
-    std::ranges::stable_sort(candidates_, {}, [](const Candidate& c) { return std::pair{c.birth, !c.offset}; });
-  }
-
-  void add_candidate(StepId id, ActivationId output) {
-    const Activation& activation = program_.activations[output];
-    const std::optional<bool>& keep = pins_.of(id).keep_output;
-    const bool banded = activation.residence == Residence::banded;
-    if (!banded && (!hardware_.keep_activations || !can_keep(hardware_, Operand::inputs) || keep == false)) return;
-    any_offset_pinned_ = any_offset_pinned_ || pins_.of(id).kept_offset;
-    candidates_.push_back({.birth = banded || stages_[id]->bands == 1 ? id : stages_[id]->steps.first,
-                           .bytes = banded ? activation.bytes_per_core : kept_bytes(activation.bytes, hardware_),
-                           .activation = output,
-                           .forced = banded || keep == true,
-                           .offset = pins_.of(id).kept_offset});
-  }
-
-  /// A layout's mirror image has the same future, unless a pinned offset tells the two ends apart.
-  bool is_same_layout(const std::vector<Block>& a, const std::vector<Block>& b) const {
-    const auto mirrors = [top = memory_.size_bytes - memory_.size_bytes % memory_.alignment_bytes](const Block& x,
-                                                                                                   const Block& y) {
-      return x.activation == y.activation && x.offset == top - y.end();
-    };
-    return a == b || (!any_offset_pinned_ && std::equal(a.begin(), a.end(), b.rbegin(), b.rend(), mirrors));
-  }
-
-  /// Leaves the cheapest path to each layout that remains when `step` starts.
-  void keep_survivors(StepId step, std::vector<Path>& paths) const {
-    std::ranges::stable_sort(paths, {}, &Path::cost);
-    std::vector<Path> next;
-    next.reserve(3 * paths.size());
     for (Path& path : paths) {
-      if (path.cost.misfits > paths[0].cost.misfits) break;
-      release_dead(step, path);
-      const auto covers = [&](const Path& cheaper) { return is_same_layout(cheaper.blocks, path.blocks); };
-      if (std::ranges::none_of(next, covers)) next.push_back(std::move(path));
-    }
-    if (next.size() > kMostLayouts) {
-      // The emptiest layout stays, as the one that leaves room for whatever comes.
-      const auto rest = std::span(next).subspan(kMostLayouts - 1);
-      std::swap(rest[0], *std::ranges::max_element(rest, {}, &Path::room));
-      next.resize(kMostLayouts);
-    }
-    paths = std::move(next);
-  }
-
-  /// A new tensor stays off chip, or goes as low or as high as it can, so that the free room stays in one piece.
-  void branch(const Candidate& candidate, std::vector<Path>& paths) {
-    const std::size_t before = paths.size();
-    for (std::size_t index = 0; index < before; ++index) {
-      const auto add_path = [&](Bytes offset) {
-        Path path = paths[index];
-        kept_.push_back({{offset, candidate.bytes, candidate.activation}, path.last_kept});
-        path.last_kept = static_cast<std::int32_t>(kept_.size()) - 1;
-        place(kept_.back().block, path);
-        paths.push_back(std::move(path));
-      };
-      const std::size_t kept = paths[index].blocks.size();
-      const std::optional<Fits> fits = find_fits(paths[index].blocks, memory_, candidate.bytes);
-      if (candidate.offset) {
-        add_path(*candidate.offset);
-      } else if (fits && (candidate.forced || kept < kMostKept)) {
-        add_path(fits->lowest);
-        if (kept > 0 && fits->highest != fits->lowest) add_path(fits->highest);
-      } else if (candidate.forced) {
-        add_path(force_fit(paths[index].blocks, memory_, candidate.bytes));
-      }
-    }
-    if (candidate.forced) paths.erase(paths.begin(), paths.begin() + static_cast<std::ptrdiff_t>(before));
-  }
-
-  void set_residence(ActivationId id, std::span<const Block> blocks) {
-    Activation& activation = program_.activations[id];
-    if (activation.residence == Residence::banded) return;
-    const bool kept = std::ranges::find(blocks, root_[id], &Block::activation) != blocks.end();
-    activation.residence = kept ? Residence::on_chip : inner_[root_[id]] ? Residence::spilled : Residence::off_chip;
-  }
-
-  MappedLayer map_step(StepId id, const Path& path) {
-    const Step& step = program_.steps[id];
-    for (const ActivationId input : program_.inputs_of(step)) set_residence(input, path.blocks);
-    for (const ActivationId output : program_.outputs_of(step)) set_residence(output, path.blocks);
-    return mapper_.map(tiled_layer(program_, step, hardware_, tallest_[id]), path.room, pins_.of(id));
-  }
-
-  /// Only pinned tensors can overlap or lie outside the memory.
-  bool is_sound(std::span<const Block> blocks) const {
-    Bytes end = 0;
-    for (const Block& block : blocks) {
-      if (block.offset < end) return false;
-      end = block.end();
-    }
-    return end <= memory_.size_bytes;
-  }
-
-  /// Runs the best path again, and writes it into the program.
-  void adopt(std::int32_t last_kept) {
-    std::vector<std::optional<Block>> blocks(program_.activations.size());
-    for (; last_kept >= 0; last_kept = kept_[last_kept].earlier)
-      blocks[kept_[last_kept].block.activation] = kept_[last_kept].block;
-    Path path;
-    auto candidate = candidates_.begin();
-    for (StepId id = 0; id < std::ssize(program_.steps); ++id) {
-      release_dead(id, path);
-      for (; candidate != candidates_.end() && candidate->birth == id; ++candidate) {
-        if (const std::optional<Block>& block = blocks[candidate->activation]) keep(*block, id, path);
-      }
-      const Step& step = program_.steps[id];
-      for (const ActivationId output : program_.outputs_of(step)) adopt_output(step, output, path);
-      if (is_tiled(program_, step)) adopt_tiling(id, path);
-    }
-  }
-
-  void keep(const Block& block, StepId first, Path& path) {
-    place(block, path);
-    program_.buffers.push_back({.contents = Contents::activation,
-                                .memory = hardware_.index_of(memory_),
-                                .bits = static_cast<std::uint8_t>(hardware_.bits.inputs),
-                                .owner = block.activation,
-                                .first = first,
-                                .last = death_[block.activation],
-                                .bytes = block.bytes,
-                                .address = block.offset});
-  }
-
-  void adopt_tiling(StepId id, const Path& path) {
-    const Step& step = program_.steps[id];
-    const MappedLayer mapped = map_step(id, path);
-    const TiledLayer layer = tiled_layer(program_, step, hardware_, tallest_[id]);
-    if (!mapped.fits && !job_.options.mapping) refuse_misfit(mapped, layer, job_.op(step.layer).name, hardware_);
-    adopt_levels(mapped, layer, id, hardware_, program_);
-    place_tiles(id, mapped, path);
-
-    program_.decisions.push_back(
-        {step.layer, Rule::tiling, Choice::tiled, false, kNoTensor, mapped.room_bytes, path.room});
-  }
-
-  void adopt_output(const Step& step, ActivationId id, const Path& path) {
-    set_residence(id, path.blocks);
-    if (!inner_[id]) return;
-    Activation& activation = program_.activations[id];
-    Decision decision{.layer = step.layer,
-                      .rule = Rule::kept_on_chip,
-                      .choice = Choice::on_chip,
-                      .tensor = activation.tensor,
-                      .needed = kept_bytes(activation.bytes, hardware_),
-                      .available = memory_.size_bytes};
-    for (const Block& block : path.blocks) {
-      if (block.activation != id) {
-        decision.available = std::max<Bytes>(decision.available - block.bytes, 0);
+      StageSearch::Setting& setting = setting_on(path, *unit.search, unit.steps);
+      if (unit.mapping == nullptr) {
+        const MappedLayer& mapped = known_.layers().map(*setting.entries[0], path.room);
+        take({unit.steps, &setting, &mapped}, mapped.score + setting.riders, mapped.fits, path);
         continue;
       }
-
-      activation.bytes_per_core = decision.needed = block.bytes;
-      activation.last_use = death_[id];
+      const StagePlan& plan =
+          pinned_plans_.emplace_back(unit.search->pinned(setting, *unit.mapping, path.blocks, known_.layers()));
+      take({unit.steps, &setting, nullptr, &plan}, plan.score, plan.fits, path);
     }
-    if (activation.residence == Residence::spilled) {
-      decision.choice = Choice::off_chip;
-      program_.ledger.book(step.layer, Rule::kept_on_chip, Account::spill, activation.bytes);
-    }
-    if (hardware_.keep_activations || activation.bytes_per_core > 0) program_.decisions.push_back(decision);
   }
 
-  /// Gives the buffers of a step's tiles their offsets, the pinned ones first.
-  void place_tiles(StepId id, const MappedLayer& mapped, const Path& path) {
-    std::array<std::vector<Block>, kMostMemories> taken;
-    taken[hardware_.index_of(memory_)] = path.blocks;
-    const TiledLayer layer = tiled_layer(program_, program_.steps[id], hardware_, tallest_[id]);
-    const Tiling& tiling = mapped.tiling;
-    const TiledNest nest(layer.nest, tiling, hardware_.grid);
-    for (const bool pinned : {true, false}) {
-      for (const Operand operand : kOperands) {
-        const Bytes bytes = mapped.buffer_bytes[slot(operand)];
-        const std::optional<Bytes>& given = pins_.of(id).offsets[slot(operand)];
-        if (bytes == 0 || given.has_value() != pinned) continue;
-        const Memory& memory = hardware_.outer_memory_for(operand);
-        std::vector<Block>& blocks = taken[hardware_.index_of(memory)];
-        const Bytes offset = given ? *given : force_fit(blocks, memory, bytes);
-        insert_block(blocks, {offset, bytes});
-        const double copies = buffer_copies(nest.loops(), operand, tiling);
-        program_.buffers.push_back({Contents::tiles, operand, hardware_.index_of(memory),
-                                    static_cast<std::uint8_t>(layer.uses[slot(operand)].bits), id, id, id, bytes,
-                                    offset, checked_round(copies)});
+  bool can_join(const Unit& unit, const Step& last) const {
+    const Step& step = program_.steps[unit.steps.first];
+    return &pins_.of(unit.steps.first) == &kNothingPinned && step.subgraph == last.subgraph &&
+           step.repeats == last.repeats && can_run_in_bands(program_, step);
+  }
+
+  /// What a stage after `start` has to beat: the rival that keeps just what `keeps` says, `kept` tensors in all, or one
+  /// that keeps less and is cheaper by more than that can be worth.
+  template <typename Keeps>
+  Score score_to_beat(const Path& start, const Keeps& keeps, std::size_t kept, Range steps, Score floor,
+                      std::span<const Path> rivals) const {
+    Score least{HUGE_VAL, HUGE_VAL};
+    for (const Path& rival : rivals) {
+      // A stage that counts as equal must not come out behind by a rounding error.
+      const Score lead = (rival.cost.score + start.cost.score * -1) * ((1 - 1e-9) / repeats_of(steps));
+      if (rival.cost.misfits > start.cost.misfits || lead >= least || rival.blocks.size() > kept) continue;
+      if (!std::ranges::all_of(rival.blocks, keeps, &Block::activation)) continue;
+      if (rival.blocks.size() == kept) least = lead;
+      if (rival.blocks.size() < kept && !thorough_)
+        least = std::min(least, Score{lead.objective + kWorthOfKeeping * floor.objective, 0});
+    }
+    return least;
+  }
+
+  std::size_t kept_after(const Path& path, Range steps) const {
+    return std::ranges::count_if(path.blocks,
+                                 [&](const Block& block) { return lives_.death[block.activation] >= steps.end(); });
+  }
+
+  /// Adds those ways to run the stage that may beat the `rivals`, and returns whether there are any.
+  bool add_trials(StageSearch& search, Range steps, std::span<const Path> starts, std::span<const Path> rivals) {
+    std::vector<StepId> outputs;
+    for (const Member& member : search.shape().members) {
+      if (member.escapes && layouts_.may_keep(steps.first + member.offset))
+        outputs.push_back(steps.first + member.offset);
+    }
+    if (outputs.size() > kMostEscapes) return false;
+    const std::size_t before = trials_.size();
+    for (const Path& start : starts) {
+      if (start.cost.misfits > rivals.front().cost.misfits) continue;
+      const std::size_t lasting = kept_after(start, steps);
+      for (unsigned stays = 0; stays < 1U << outputs.size(); ++stays) {
+        const auto stays_at = [&](std::size_t i) { return (stays >> i & 1U) != 0; };
+        Bytes bytes = 0;
+        for (std::size_t i = 0; i < outputs.size(); ++i) bytes += stays_at(i) ? layouts_.bytes_of(outputs[i]) : 0;
+        if (bytes >= start.room && stays != 0) continue;
+        const auto keeps = [&](ActivationId root) {
+          const auto output = std::ranges::find(outputs, program_.activations[root].producer);
+          return output == outputs.end() ? start.keeps(root) : stays_at(output - outputs.begin());
+        };
+        StageSearch::Setting& setting = setting_if(search, steps, keeps);
+        const Score rival = score_to_beat(start, keeps, lasting + std::popcount(stays), steps, setting.floor, rivals);
+        if (!thorough_ && !is_promising(setting.floor, rival, effort_, job_.options.objective)) continue;
+        std::vector<Path> placed{start};
+        for (std::size_t i = 0; i < outputs.size(); ++i) {
+          if (stays_at(i)) layouts_.branch(outputs[i], placed, true);
+        }
+        for (Path& path : placed) {
+          const Score estimate = search.estimate(setting, path.room, effort_, known_.layers());
+          if (!is_promising(estimate, rival, effort_, job_.options.objective)) continue;
+          const double total = path.cost.score.objective + estimate.objective * repeats_of(steps);
+          trials_.push_back({steps, &search, &setting, std::move(path), total});
+        }
       }
     }
+    return trials_.size() > before;
+  }
+
+  /// Adds the paths whose last stage is a fused one that ends with this unit. Returns whether there are any.
+  bool add_fused(std::size_t last, std::vector<Path>& paths) {
+    const StepId end = units_[last].steps.end();
+    const Step& last_step = program_.steps[units_[last].steps.first];
+    if (units_[last].search == nullptr) return false;
+    trials_.clear();
+    KnownStages::Run* run = &known_.no_steps();
+    std::size_t members = 0;
+    int idle = 0;
+    for (std::size_t first = last + 1; first-- > 0 && (thorough_ || idle < kMostIdleSteps);) {
+      const Unit& unit = units_[first];
+      const Range steps{unit.steps.first, end - unit.steps.first};
+      members += unit.search == nullptr ? 0 : unit.steps.count;
+      if (!can_join(unit, last_step) || members > kMostMembers || steps.count >= KnownStages::kFarthest) break;
+      for (StepId step = unit.steps.end(); step-- > steps.first;) run = &known_.extend(*run, classes_[step]);
+      if (first == last || unit.search == nullptr) continue;
+      StageSearch& search = KnownStages::search(*run, place_of(steps));
+      const StageShape& shape = search.shape();
+      // A step without a window may yet take the shape of its loops from one before it.
+      if (!shape.faults.empty() && has_own_nest(program_.steps[steps.first])) break;
+      const bool hangs_together = shape.faults.empty() && is_joined(shape);
+      if (hangs_together && add_trials(search, steps, starts_[first], paths)) {
+        idle = 0;
+      } else if (hangs_together || !shape.faults.empty()) {
+        ++idle;
+      }
+    }
+    std::ranges::stable_sort(trials_, {}, &Trial::estimate);
+    const std::size_t before = paths.size();
+    for (Trial& trial : trials_) {
+      Path& path = trial.path;
+      const auto keeps = [&](ActivationId root) { return path.keeps(root); };
+      const Score rival =
+          score_to_beat(path, keeps, kept_after(path, trial.steps), trial.steps, trial.setting->floor, paths);
+      const auto [plan, score] = trial.search->best(*trial.setting, path.room, effort_, rival, known_.layers());
+      if (plan == nullptr) continue;
+      take({trial.steps, trial.setting, nullptr, plan, largest_gap(path.blocks, memory_).offset}, score, true, path);
+      layouts_.release_dead(end, path);
+      paths.push_back(std::move(path));
+    }
+    return paths.size() > before;
   }
 
   const Job& job_;
-  const Hardware& hardware_;
-  const Memory& memory_;  ///< The one in which activations are kept.
-  Mapper& mapper_;
-  Program& program_;
   const Pins& pins_;
-  const std::vector<std::int64_t> tallest_;  ///< By step.
-  std::vector<const Stage*> stages_;         ///< By step.
-  std::vector<ActivationId> root_;           ///< By activation: the one that it is a view of, or itself.
-  std::vector<StepId> death_;                ///< By root: the last step that needs it or a view of it.
-  std::vector<bool> inner_;                  ///< By root: whether only the accelerator makes and reads it.
-  std::vector<Candidate> candidates_;
-  bool any_offset_pinned_ = false;
-  std::vector<Kept> kept_;
+  const TensorLives& lives_;
+  const Memory& memory_;  ///< The one in which activations are kept.
+  KnownStages& known_;
+  Program& program_;
+  const bool fuses_;
+  const bool thorough_;
+  const Effort& effort_ = thorough_ ? kThorough : kQuick;
+  const std::vector<std::int32_t> classes_;  ///< By step.
+  Layouts layouts_;
+  std::vector<Unit> units_;
+  std::vector<std::vector<Path>> starts_;  ///< By unit: the paths from which a fused stage may start there.
+  std::vector<Taken> taken_;
+  std::deque<StagePlan> pinned_plans_;
+  std::vector<Trial> trials_;
+  std::vector<std::uint8_t> kept_;
 };
 
 }  // namespace
 
 std::optional<Score> plan_tiles(const Job& job, const Pins& pins, Mapper& mapper, IfNothingFits otherwise,
                                 Program& program) {
-  mapper.start(job.hardware, job.options.objective);
-  return Planner(job, pins, mapper, program).run(otherwise);
+  const bool fuses = job.options.fusion && job.hardware.keep_activations && can_keep(job.hardware, Operand::inputs);
+  const TensorLives lives(program);
+  find_riders(job, pins, lives, fuses, program);
+  return Planner(job, pins, lives, fuses, KnownStages::for_job(job, mapper), program).run(otherwise);
 }
 
 }  // namespace ledge

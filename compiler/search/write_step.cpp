@@ -1,7 +1,6 @@
 #include "compiler/search/write_step.hpp"
 
-#include "compiler/passes/step_loops.hpp"
-#include "compiler/passes/tiled_layer.hpp"
+#include "compiler/passes/stage_bands.hpp"
 
 namespace ledge {
 namespace {
@@ -17,17 +16,15 @@ class TransferWriter {
         program_(program),
         costed_(layer, hardware, program.levels_of(program.steps[id])) {}
 
-  void run() {
-    for (const Operand operand : kOperands) {
-      const double share = layer_.supplies[slot(operand)].off_chip;
-      const double passes = operand == Operand::outputs ? 1 : costed_.passes(operand);
-      if (share == 0) continue;
-      Transfer& transfer =
-          program_.transfers.emplace_back(tiles_of(operand, share, passes, layer_.uses[slot(operand)].stored_bits));
-      const auto [count, wire_bytes, misses, outer_misses] = costed_.requests[slot(operand)];
-      if (count == 0) continue;
-      transfer.requests = static_cast<std::int32_t>(program_.requests.size());
-      program_.requests.push_back({bands_ * count, bands_ * wire_bytes, bands_ * misses, bands_ * outer_misses});
+  /// `stored` is the part of the outputs' supply that leaves. With `copies_band`, the results also stay.
+  void run(double stored, bool copies_band) {
+    for (const Operand operand : {Operand::inputs, Operand::weights})
+      add_tiles(operand, layer_.supplies[slot(operand)].off_chip, costed_.passes(operand));
+    add_tiles(Operand::outputs, stored, 1);
+    if (const double side = layer_.supplies[slot(Operand::outputs)].off_chip - stored; side > 0) {
+      Transfer& load = *add_tiles(Operand::outputs, side, 1);
+      load.cargo = Cargo::side_inputs;
+      std::swap(load.source, load.destination);
     }
     const OperandUse& outputs = layer_.uses[slot(Operand::outputs)];
     if (const double again = costed_.passes(Operand::outputs) - 1; again > 0) {
@@ -38,7 +35,7 @@ class TransferWriter {
       std::swap(sums.source, sums.destination);
       program_.transfers.push_back(sums);
     }
-    if (layer_.supplies[slot(Operand::outputs)].off_chip > 0) return;
+    if (stored > 0 && !copies_band) return;
     // Finished outputs go to where later layers read them.
     Transfer kept = tiles_of(Operand::outputs, outputs.share, 1, outputs.stored_bits);
     kept.timing = Timing::untimed;
@@ -48,6 +45,19 @@ class TransferWriter {
 
  private:
   MemoryId memory_of(Operand operand) const { return hardware_.index_of(hardware_.outer_memory_for(operand)); }
+
+  /// Null for a share of 0.
+  Transfer* add_tiles(Operand operand, double share, double passes) {
+    if (share == 0) return nullptr;
+    Transfer& transfer =
+        program_.transfers.emplace_back(tiles_of(operand, share, passes, layer_.uses[slot(operand)].stored_bits));
+    const auto [count, wire_bytes, misses, outer_misses] = costed_.requests[slot(operand)];
+    if (count == 0) return &transfer;
+    const double times = bands_ * (share / layer_.supplies[slot(operand)].off_chip);
+    transfer.requests = static_cast<std::int32_t>(program_.requests.size());
+    program_.requests.push_back({times * count, times * wire_bytes, times * misses, times * outer_misses});
+    return &transfer;
+  }
 
   Transfer tiles_of(Operand operand, double share, double passes, std::int64_t bits) const {
     const Footprints& tiles = *costed_.footprints;
@@ -85,43 +95,42 @@ class TransferWriter {
   const CostedTiling costed_;
 };
 
-/// By step of a stage that has several bands, with equal neighbours merged.
-std::vector<std::vector<Band>> bands_by_step(const Program& program, const Stage& stage) {
-  std::vector<std::vector<Band>> all(stage.steps.count);
-  std::vector<Interval> rows;
-  for (std::int64_t band = 0; band < stage.bands; ++band) {
-    band_rows(program, stage, band, rows);
-    for (std::size_t i = 0; i < all.size(); ++i) {
-      const Step& step = program.steps[stage.steps.first + i];
-      const Nest nest = with_rows(tiled_nest(program, step), rows[i], program.tiling_of(step).halo[0]);
-      if (all[i].empty() || all[i].back().nest != nest) all[i].push_back({.count = 0, .nest = nest});
-      ++all[i].back().count;
+void write_bands(StepId id, const StagedLayer& staged, std::span<const EqualBands> bands, bool boxed,
+                 const Hardware& hardware, Program& program) {
+  Step& step = program.steps[id];
+  if (step.rides) step.array = staged.layer.array;
+  step.uses = staged.layer.uses;
+  step.bands = {static_cast<std::int32_t>(program.bands.size()), static_cast<std::int32_t>(bands.size())};
+  for (const EqualBands& equal : bands) {
+    Band band{equal.count, equal.nest, {static_cast<std::int32_t>(program.transfers.size())}};
+    if (!step.rides) {
+      TiledLayer layer = in_bands(staged, equal.nest, equal.loaded_weights, equal.finishes);
+      layer.array = step.array;
+      TransferWriter(id, layer, equal.count, hardware, program)
+          .run(equal.finishes ? staged.stored_share : 0, staged.copies_band);
     }
+    band.transfers.count = static_cast<std::int32_t>(program.transfers.size()) - band.transfers.first;
+    if (boxed) {
+      band.box = static_cast<std::int32_t>(program.boxes.size());
+      program.boxes.push_back(equal.box);
+    }
+    program.bands.push_back(band);
   }
-  return all;
 }
 
 }  // namespace
 
-void write_steps(const Stage& stage, const Hardware& hardware, Program& program) {
-  const auto banded = stage.bands > 1 ? bands_by_step(program, stage) : std::vector<std::vector<Band>>();
-  for (StepId id = stage.steps.first; id < stage.steps.end(); ++id) {
-    Step& step = program.steps[id];
-    if (!is_tiled(program, step)) continue;
-    TiledLayer layer = tiled_layer(program, step, hardware);
-    layer.array = step.array;
-    step.uses = layer.uses;
-    const Band whole_layer{.nest = layer.nest};
-    const std::span<const Band> bands =
-        banded.empty() ? std::span(&whole_layer, 1) : std::span(banded[id - stage.steps.first]);
-    step.bands = {static_cast<std::int32_t>(program.bands.size()), static_cast<std::int32_t>(bands.size())};
-    for (Band band : bands) {
-      layer.nest = band.nest;
-      band.transfers.first = static_cast<std::int32_t>(program.transfers.size());
-      if (band.nest.rows > 0) TransferWriter(id, layer, band.count, hardware, program).run();
-      band.transfers.count = static_cast<std::int32_t>(program.transfers.size()) - band.transfers.first;
-      program.bands.push_back(band);
-    }
+void write_steps(const Stage& stage, const StageShape& shape, std::span<const StagedLayer> layers,
+                 const Hardware& hardware, Program& program) {
+  MemberSet holds = 0;
+  for (std::size_t i = 0; i < layers.size(); ++i)
+    holds |= program.steps[stage.steps.first + shape.members[i].offset].holds_weights ? only(i) : 0;
+  const bool banded = stage.cut >= 0;
+  const auto bands = banded ? cut_stage(shape, program.cut_of(stage), holds) : std::vector<MemberBands>();
+  for (std::size_t i = 0; i < layers.size(); ++i) {
+    const EqualBands whole_layer{layers[i].layer.nest};
+    write_bands(stage.steps.first + shape.members[i].offset, layers[i],
+                banded ? std::span(bands[i].bands) : std::span(&whole_layer, 1), banded, hardware, program);
   }
 }
 

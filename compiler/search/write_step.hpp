@@ -1,12 +1,13 @@
 #pragma once
 
-#include "program/cost/tiling_cost.hpp"
-#include "program/program.hpp"
+#include <span>
+
+#include "compiler/passes/staged_layer.hpp"
 
 namespace ledge {
 
-/// Gives each tiled step of a stage its bands, its loops on the array, and the transfers that its tiling implies. The
-/// tilings and the residence of all activations must be final.
-void write_steps(const Stage& stage, const Hardware& hardware, Program& program);
+/// Gives each member of a stage its bands, and the transfers that its tiling implies. The tilings must be final.
+void write_steps(const Stage& stage, const StageShape& shape, std::span<const StagedLayer> layers,
+                 const Hardware& hardware, Program& program);
 
 }  // namespace ledge

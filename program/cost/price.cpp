@@ -4,6 +4,7 @@
 
 #include "program/cost/band_levels.hpp"
 #include "program/cost/band_work.hpp"
+#include "program/cost/overlap.hpp"
 #include "program/cost/tiling_cost.hpp"
 
 namespace ledge {
@@ -19,16 +20,25 @@ void add_to_pipeline(const Program& program, const Hardware& hardware, const Tra
     if (transfer.is_load()) return;
     pipeline.partial_sum_bytes = real(transfer.bytes) / bands;
   } else {
-    flow.bytes = real(transfer.bytes) / bands;
-    flow.exposed_bytes = real(transfer.exposed_bytes);
+    // What riders load moves in step with the outputs, and counts as more of them.
+    const double before = flow.bytes;
+    flow.bytes += real(transfer.bytes) / bands;
+    flow.exposed_bytes += real(transfer.exposed_bytes);
     flow.every_tile = transfer.every_tile;
+    if (before > 0) return;
     if (transfer.requests >= 0 && transfer.bytes > 0) {
-      flow.cycles_per_byte = dma_cycles(program.requests[transfer.requests], transfer.is_store(), channel, hardware) /
-                             real(transfer.bytes);
+      const bool stores = transfer.operand == Operand::outputs;
+      flow.cycles_per_byte =
+          dma_cycles(program.requests[transfer.requests], stores, channel, hardware) / real(transfer.bytes);
     }
   }
   flow.blocks_array = transfer.blocks_array;
   flow.parts += real(transfer.parts) / bands;
+}
+
+void shorten(Stall& stall, Cycles hidden) {
+  const Cycles cycles = std::max<Cycles>(stall.cycles - hidden, 0);
+  stall = {cycles, std::min(stall.latency_cycles, cycles)};
 }
 
 void add_traffic(const Transfer& transfer, Activity& activity, Consumption& used) {
@@ -62,6 +72,8 @@ StepPrice CostModel::price(const Step& step, Consumption& used) const {
     energy_.add(add_work(step, band, work, price, used), used.energy);
     if (band.transfers.count > 0) add_stalls(step, band, work.tiles, work.cycles, price);
   }
+  if (step.rides) return {.accesses = price.accesses};
+  if (step.early != ByOperand<bool>{}) shorten(price.link_stall, hidden_cycles(program_, hardware_, link_, step));
   return price;
 }
 
@@ -80,6 +92,8 @@ Activity CostModel::add_work(const Step& step, const Band& band, const BandWork&
     add_traffic(transfer, activity, used);
     const bool counts = transfer.operand == Operand::outputs ? transfer.is_store() : transfer.is_load();
     if (counts) add(price.accesses.off_chip[slot(transfer.operand)], real(transfer.elements));
+    if (transfer.cargo == Cargo::side_inputs)
+      add(price.accesses.off_chip[slot(Operand::inputs)], real(transfer.elements));
   }
   return activity;
 }

@@ -20,6 +20,9 @@ void check_occupancy(const Program& program, const Hardware& hardware, std::vect
 /// That the inner levels split no loop more ways than they have instances, and that their buffers hold their pieces.
 void check_levels(const Program& program, const Hardware& hardware, std::vector<Violation>& found);
 
+/// That the bands of a stage on an array find the rows and the weights that they read.
+void check_bands(const Program& program, const Hardware& hardware, std::vector<Violation>& found);
+
 /// The size of a tile of `loop`, and how many it takes to cover `nest`.
 inline std::int64_t tile_size(const Nest& nest, const Tiling& tiling, Loop loop) {
   const std::int64_t extent = extent_of(nest, loop);

@@ -23,10 +23,24 @@ std::array<Axis, 2> axes_of(const Nest& n) {
             Loop::kernel_columns}}};
 }
 
+/// Of a tensor's rows and of its columns.
+using Shares = std::array<double, 2>;
+
+/// The share of an attention's scores that its mask shows.
+double visible_share(const Mask& mask, std::int64_t keys) {
+  if (mask.tokens == 0 || mask.tokens > keys) return 1;
+  // Each token sees one key more than the one before, until the window is full.
+  const auto fewest = static_cast<double>(keys - mask.tokens + 1);
+  const auto most = static_cast<double>(mask.window > 0 ? std::min(mask.window, keys) : keys);
+  const double growing = std::max(most - fewest, 0.0);
+  const double all = static_cast<double>(mask.tokens) * most - growing * (growing + 1) / 2;
+  return all / static_cast<double>(mask.tokens) / static_cast<double>(keys);
+}
+
 class Coverage {
  public:
   Coverage(const Program& program, std::vector<Violation>& found)
-      : program_(program), found_(found), wanted_share_(program.activations.size(), 0) {}
+      : program_(program), found_(found), wanted_(program.activations.size()) {}
 
   /// From the last step back, since a band needs of its producers only what it reads.
   void check(const Stage& stage) {
@@ -34,10 +48,10 @@ class Coverage {
     for (StepId id = stage.steps.end() - 1; id >= stage.steps.first; --id) {
       const Step& step = program_.steps[id];
       if (step.kind == StepKind::host) continue;
-      const double share = share_to_compute(step);
-      for (const ActivationId input : program_.inputs_of(step)) note_read(step, input, share);
+      const Shares shares = shares_to_compute(step);
+      for (const ActivationId input : program_.inputs_of(step)) note_read(step, input, shares);
       if (step.kind == StepKind::view || step.nest.inputs() == 0) continue;
-      check_work(stage, step, share);
+      check_work(stage, step, shares[0] * shares[1] * unmasked_share(stage, step));
       if (step.bands.count > 0) check_halos(stage, step);
     }
   }
@@ -50,30 +64,45 @@ class Coverage {
   void check_band_rows(const Stage& stage) {
     const Step& last = program_.steps[stage.steps.end() - 1];
     const std::int64_t reached = checked_mul(stage.bands / stage.bands_across, stage.band_rows);
-    if (stage.band_rows == 0 || last.nest.transposed || reached >= last.nest.rows) return;
+    if (stage.band_rows == 0 || stage.cut >= 0 || last.nest.transposed || reached >= last.nest.rows) return;
     // A layer without a window may have its rows counted in another way, and its elements are counted below.
     if (!last.multiplies() && last.nest.kernel_taps() == 1) return;
     report(Fault::uncovered, last, Loop::rows, static_cast<double>(last.nest.rows), static_cast<double>(reached));
   }
 
-  /// All of it, unless the result exists only in bands, and its readers skip some rows.
-  double share_to_compute(const Step& step) const {
-    double share = 0;
-    for (const ActivationId id : program_.outputs_of(step)) {
-      share = std::max(share, program_.activations[id].residence == Residence::banded ? wanted_share_[id] : 1);
-    }
-    return share;
+  /// Only a stage that is all of an attention may leave out what its mask hides.
+  double unmasked_share(const Stage& stage, const Step& step) const {
+    const Step& first = program_.steps[stage.steps.first];
+    const bool attends = stage.cut >= 0 && stage.steps.count > 2 && first.op == OpKind::batch_matmul &&
+                         program_.steps[stage.steps.end() - 1].mask == first.mask;
+    return attends && step.kind != StepKind::view ? visible_share(first.mask, first.nest.filters) : 1;
   }
 
-  void note_read(const Step& step, ActivationId input, double share) {
-    const Nest& nest = step.nest;
-    if (!nest.transposed && nest.input_rows > 0 && (step.multiplies() || is_pool(step.op))) {
-      // At the least, a window moves on by the smaller of its stride and its height.
-      const double rows = std::floor(share * static_cast<double>(nest.rows));
-      const double read = (rows - 1) * std::min(nest.row_stride, nest.kernel_rows) + nest.kernel_rows - nest.pad_top;
-      share = std::clamp(read / static_cast<double>(nest.input_rows), 0.0, 1.0);
+  /// All of it, unless the result exists only in bands, and its readers skip some rows or columns.
+  Shares shares_to_compute(const Step& step) const {
+    Shares shares{};
+    for (const ActivationId id : program_.outputs_of(step)) {
+      const bool banded = program_.activations[id].residence == Residence::banded;
+      for (std::size_t i = 0; i < 2; ++i) shares[i] = std::max(shares[i], banded ? wanted_[id][i] : 1);
     }
-    wanted_share_[input] = std::max(wanted_share_[input], share);
+    return shares;
+  }
+
+  void note_read(const Step& step, ActivationId input, Shares shares) {
+    for (std::size_t i = 0; i < 2; ++i) {
+      const Axis axis = axes_of(step.nest)[i];
+      if (axis.inputs > 0 && (step.multiplies() || is_pool(step.op))) {
+        const double outputs = std::floor(shares[i] * static_cast<double>(axis.outputs));
+        const auto taps = static_cast<double>(extent_of(step.nest, axis.kernel));
+        const auto stride = static_cast<double>(axis.stride);
+        // At the least, a window moves on by the smaller of its stride and its size.
+        const double read = step.nest.transposed
+                                ? (outputs - taps) / stride
+                                : (outputs - 1) * std::min(stride, taps) + taps - static_cast<double>(axis.pad);
+        shares[i] = std::clamp(read / static_cast<double>(axis.inputs), 0.0, 1.0);
+      }
+      wanted_[input][i] = std::max(wanted_[input][i], shares[i]);
+    }
   }
 
   void check_work(const Stage& stage, const Step& step, double share) {
@@ -83,9 +112,12 @@ class Coverage {
     for (const Band& band : program_.bands_of(step)) {
       const Nest& n = band.nest;
       bands += band.count;
-      pixels += static_cast<double>(band.count) * static_cast<double>(checked_mul(n.batch, n.rows, n.columns));
+      // Bands may take a matrix product's groups, and an attention's keys, a part at a time.
+      const bool in_parts = stage.cut >= 0 && step.op == OpKind::batch_matmul && step.nest.weights() > 0;
+      const double part = in_parts ? static_cast<double>(n.weights()) / static_cast<double>(step.nest.weights()) : 1;
+      pixels += static_cast<double>(band.count) * static_cast<double>(checked_mul(n.batch, n.rows, n.columns)) * part;
       results += static_cast<double>(band.count) * static_cast<double>(n.outputs());
-      if (step.multiplies() && n.weights() < step.nest.weights()) return report_short_depth(step, n);
+      if (step.multiplies() && !in_parts && n.weights() < step.nest.weights()) return report_short_depth(step, n);
     }
     const Nest& wanted = step.nest;
     double needed = 0;
@@ -105,7 +137,7 @@ class Coverage {
     }
     if (reached * (1 + 1e-9) < needed * share)
       return report(Fault::uncovered, step, Loop::rows, needed * share, reached);
-    if (bands > 0 && bands != stage.bands) {
+    if (bands > 0 && stage.cut < 0 && bands != stage.bands) {
       report(Fault::uncovered, step, Loop::rows, static_cast<double>(stage.bands), static_cast<double>(bands));
     }
   }
@@ -137,7 +169,7 @@ class Coverage {
 
   const Program& program_;
   std::vector<Violation>& found_;
-  std::vector<double> wanted_share_;  ///< By activation: how much of it its readers need.
+  std::vector<Shares> wanted_;  ///< By activation: how much of it its readers need.
 };
 
 }  // namespace

@@ -21,6 +21,7 @@ struct Moved {
   ByOperand<std::int64_t> elements{};
   Bytes weight_bytes = 0;
   Bytes cached_bytes = 0;
+  Bytes side_bytes = 0;        ///< For the steps that ride on it.
   Bytes unfinished_bytes = 0;  ///< Partial sums that left, less those that came back.
 };
 
@@ -43,7 +44,8 @@ class Playback {
     }
     for (const Buffer& buffer : program.buffers) {
       if (buffer.contents == Contents::slices) sliced_[buffer.owner] = true;
-      if (buffer.contents == Contents::parameters) has_cache_[buffer.owner] = true;
+      if (buffer.contents == Contents::parameters)
+        has_cache_[buffer.owner] = !program.steps[buffer.owner].holds_weights;
     }
     for (std::size_t id = 0; id < where_.size(); ++id) where_[id].off_chip = program.activations[id].producer < 0;
   }
@@ -109,9 +111,15 @@ class Playback {
       for (const ActivationId input : program_.inputs_of(step)) require_off_chip(step, input, Operand::inputs);
       for (const ActivationId output : program_.outputs_of(step)) where(output).off_chip = true;
     } else if (step.bands.count > 0) {
-      const Moved moved = moved_by(id);
-      read_operands(id, moved);
-      write_results(id, moved);
+      if (step.rides) {
+        read_beside_product(id);
+      } else {
+        product_ = id;
+        moved_ = moved_by(id);
+        read_operands(id, moved_);
+      }
+      // A result that a rider takes over is never written.
+      if (id + 1 == std::ssize(program_.steps) || !program_.steps[id + 1].rides) write_results(id, moved_);
     } else if (step.kind == StepKind::view && step.inputs.count > 0) {
       const ActivationId viewed = program_.inputs_of(step)[0];
       if (is_readable(id, viewed)) arrive(viewed, step);
@@ -149,6 +157,7 @@ class Playback {
     const auto count = [&](const Transfer& transfer) {
       if (transfer.cargo == Cargo::partial_sums)
         moved.unfinished_bytes += transfer.is_store() ? transfer.bytes : -transfer.bytes;
+      if (transfer.cargo == Cargo::side_inputs) moved.side_bytes += transfer.bytes + 1;
       if (transfer.cargo != Cargo::operand ||
           !(transfer.operand == Operand::outputs ? transfer.is_store() : transfer.is_load()))
         return;
@@ -168,8 +177,8 @@ class Playback {
   void read_operands(StepId id, const Moved& moved) {
     const Step& step = program_.steps[id];
     const Bytes weights = has_cache_[id] ? moved.cached_bytes : moved.weight_bytes;
-    // The last byte of packed weights may be rounded away.
-    if (weights + 1 < step.parameter_bytes) {
+    // The last byte of packed weights may be rounded away, in each band.
+    if (weights + step.bands.count < step.parameter_bytes) {
       report(Fault::missing_transfer, step, {kNoTensor, Operand::weights}, step.parameter_bytes, weights);
     }
     if (moved.unfinished_bytes != 0) {
@@ -193,13 +202,31 @@ class Playback {
     }
   }
 
+  /// What a rider reads besides the product's results is on chip, or comes with the product's tiles.
+  void read_beside_product(StepId id) {
+    const Step& step = program_.steps[id];
+    const bool follows = product_ >= 0 && program_.steps[product_].kind == StepKind::matrix &&
+                         (id == product_ + 1 || program_.steps[id - 1].rides);
+    if (!follows || !is_elementwise(step.op)) return report(Fault::bad_tiling, step, {}, 0, 0);
+    for (const ActivationId input : program_.inputs_of(step)) {
+      const Activation& read = program_.activations[input];
+      if (read.producer >= product_ || is_readable(id, input)) continue;
+      require_off_chip(step, input, Operand::inputs);
+      // Bands that skip part of the result skip as much of this.
+      const bool whole = program_.activations[program_.outputs_of(step)[0]].residence != Residence::banded;
+      const Bytes needed = whole ? read.bytes : 1;
+      if (moved_.side_bytes < needed) report(Fault::missing_transfer, step, {read.tensor}, needed, moved_.side_bytes);
+      moved_.side_bytes -= std::min(needed, moved_.side_bytes);
+    }
+  }
+
   void write_results(StepId id, const Moved& moved) {
     const Step& step = program_.steps[id];
     std::int64_t leaving = 0;
     for (const ActivationId output : program_.outputs_of(step)) {
       if (has_room(id, output)) {
         arrive(output, step);
-        continue;
+        if (!program_.activations[output].banded_copy) continue;
       }
       where(output).off_chip = true;
       leaving += program_.activations[output].shape.elements();
@@ -219,6 +246,8 @@ class Playback {
   std::vector<ActivationId> original_;  ///< By activation: the one that it is a view of, or itself.
   std::vector<Whereabouts> where_;
   int stage_ = 0;
+  StepId product_ = -1;          ///< The latest step that rides on none,
+  Moved moved_;                  ///< and what it has moved.
   std::vector<bool> sliced_;     ///< By step: whether it holds only slices of its operands.
   std::vector<bool> has_cache_;  ///< By step: whether a buffer holds its parameters.
 };

@@ -151,7 +151,7 @@ class Occupancy {
 
   Bytes bytes_for(const Activation& activation, const Buffer& buffer) const {
     std::int64_t elements = activation.shape.elements();
-    if (activation.residence == Residence::banded) {
+    if (activation.residence == Residence::banded || activation.banded_copy) {
       std::int64_t tallest = 0;
       for (const Band& band : program_.bands_of(program_.steps[activation.producer]))
         tallest = std::max(tallest, band.nest.outputs());
@@ -176,6 +176,9 @@ class Occupancy {
     for (const Band& band : program_.bands_of(step)) {
       for (const Transfer& transfer : program_.transfers_of(band)) {
         if (transfer.share == 0 || !program_.levels_of(step).front().holds(transfer.operand)) continue;
+        // Riders take their operands as they come, and held weights have a buffer of their own.
+        if (transfer.cargo == Cargo::side_inputs || (step.holds_weights && transfer.operand == Operand::weights))
+          continue;
         const MemoryId memory = transfer.is_load() ? transfer.destination : transfer.source;
         const Buffer none{.contents = Contents::tiles, .operand = transfer.operand, .memory = memory, .owner = id};
         const Buffer* buffer = tiles[slot(transfer.operand)];

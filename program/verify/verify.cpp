@@ -14,7 +14,8 @@ bool lies_within(Range range, std::size_t size) {
 void check_stages(const Program& program, std::vector<Violation>& found) {
   StepId next = 0;
   for (const Stage& stage : program.stages) {
-    if (stage.steps.first != next || stage.steps.count < 1 || stage.bands < 1 || stage.bands_across < 1) {
+    if (stage.steps.first != next || stage.steps.count < 1 || stage.bands < 1 || stage.bands_across < 1 ||
+        stage.cut >= std::ssize(program.cuts)) {
       found.push_back({.fault = Fault::stage_order, .needed = next, .available = stage.steps.first});
     }
     next = stage.steps.end();
@@ -69,6 +70,7 @@ std::vector<Violation> verify(const Program& program, const Hardware& hardware) 
   check_structure(program, hardware, found);
   if (!found.empty()) return found;
   verifier::check_coverage(program, found);
+  verifier::check_bands(program, hardware, found);
   verifier::check_dependencies(program, found);
   verifier::check_occupancy(program, hardware, found);
   verifier::check_levels(program, hardware, found);

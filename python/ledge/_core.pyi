@@ -6,7 +6,14 @@ class Reading:
 
 class Options:
     def __init__(
-        self, engine: str, objective: str, multiple_subgraphs: bool, assume_quantized: bool, cut: Sequence[str], /
+        self,
+        engine: str,
+        objective: str,
+        multiple_subgraphs: bool,
+        assume_quantized: bool,
+        no_fusion: bool,
+        cut: Sequence[str],
+        /,
     ) -> None: ...
     def types(self, weights: str, activations: str, kv_cache: str, /) -> Options: ...
 

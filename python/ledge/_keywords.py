@@ -46,6 +46,7 @@ class ExplainKeywords(HardwareKeywords, total=False):
     kv_cache: TensorType | None
     assume_quantized: bool
     multiple_subgraphs: bool
+    no_fusion: bool
     cut: Texts | None
     engine: Engine | None
     objective: Objective | None

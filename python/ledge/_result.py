@@ -115,6 +115,7 @@ def evaluate(
     objective: Objective = "latency",
     multiple_subgraphs: bool = False,
     assume_quantized: bool = False,
+    no_fusion: bool = False,
     cut: str | Sequence[str] = (),
     weights: TensorType | None = None,
     activations: TensorType | None = None,
@@ -129,7 +130,7 @@ def evaluate(
     loaded = model if isinstance(model, Model) else Model(model)
     hardware = config if isinstance(config, Hardware) else Hardware(config)
     options = _core.Options(
-        engine, objective, multiple_subgraphs, assume_quantized, [cut] if isinstance(cut, str) else cut
+        engine, objective, multiple_subgraphs, assume_quantized, no_fusion, [cut] if isinstance(cut, str) else cut
     )
     types = weights or "", activations or "", kv_cache or ""
     handle = _core.evaluate(
@@ -138,7 +139,7 @@ def evaluate(
         _core.Size(width, height, batch, dict(dim or {}), shapes),
         options.types(*types) if any(types) else options,
     )
-    if objective != "latency" or multiple_subgraphs or any(types):
+    if objective != "latency" or multiple_subgraphs or no_fusion or any(types):
         # The inputs gave their own warnings when they were loaded.
         known = hardware.warnings + loaded.warnings
         warn(warning for warning in handle.warnings() if warning not in known)

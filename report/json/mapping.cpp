@@ -45,7 +45,7 @@ std::string mapping_check_json(const MappingCheck& check) {
 
   json["given"] = price_json(check.totals);
   json["best"] = price_json(check.best);
-  json["lower_bound"] = {{"cycles", check.bound.cycles}, {"off_chip_bytes", check.bound.off_chip_bytes}};
+  json["lower_bound"] = {{"cycles", check.bound.cycles()}, {"off_chip_bytes", check.bound.off_chip_bytes}};
   json["layers"] = Json::array();
   for (const CheckedLayer& layer : check.layers) {
     json["layers"].push_back(

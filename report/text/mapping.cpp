@@ -35,7 +35,7 @@ std::string totals_table(const MappingCheck& check) {
   Table table("lrrr");
   table.add({"", "this mapping", "the mapper's", "lower bound"});
   table.add({"cycles", format_count(given.amounts[Account::cycles]), format_count(best.amounts[Account::cycles]),
-             format_count(check.bound.cycles)});
+             format_count(check.bound.cycles())});
   table.add({"off-chip traffic", format_bytes(given.off_chip_bytes), format_bytes(best.off_chip_bytes),
              least_bytes > 0 ? format_bytes(least_bytes) : ""});
   table.add({"energy", format_energy(given.energy_pj), format_energy(best.energy_pj), ""});

@@ -54,6 +54,7 @@ std::string fix_command(const Advice& advice, const std::string& output_word) {
   add("--assume", request.reading.readings);
   if (request.assume_quantized) command += " --assume-quantized";
   if (request.multiple_subgraphs) command += " -a";
+  if (request.no_fusion) command += " --no-fusion";
   add("--cut", request.cut);
   return command + " -o " + output_word;
 }

@@ -42,8 +42,8 @@ std::string_view sentence_for(Fault fault) {
     case Fault::not_bandable:
       return "A band of its {loop} cannot be made from a band of {tenant}; start a new stage here.";
     case Fault::escapes_stage:
-      return "Its output {tenant} exists only a band at a time, and is wanted outside the stage; end the stage here, "
-             "or take in every layer that reads it.";
+      return "Its output {tenant} is read only within the stage, and so never leaves the chip; drop `output`, or end "
+             "the stage here.";
     case Fault::cannot_keep:
       return "Its output {tenant} cannot stay on chip: the model or the host needs it, the layer has several, or the "
              "hardware has keep_activations: false.";

@@ -81,6 +81,7 @@ std::string layer_yaml(const LayerMapping& layer) {
   if (!halos.empty()) add("halo", as_map(halos));
   if (layer.hold) add("hold", as_list(held));
   if (const Items single = operand_names(layer.single_buffer); !single.empty()) add("single_buffer", as_list(single));
+  if (layer.holds_across_bands) add("across_bands", *layer.holds_across_bands ? "[weights]" : "[]");
   if (layer.sums_on_chip) add("partial_sums", *layer.sums_on_chip ? "on_chip" : "off_chip");
   if (layer.keep_output) add("output", *layer.keep_output ? "on_chip" : "off_chip");
   Items offsets;
@@ -106,8 +107,14 @@ std::string mapping_yaml(const Evaluation& evaluation) {
     Items names;
     for (const LayerMapping& layer : stage.layers) names.push_back(yaml_scalar(layer.name));
     text += fmt::format("  - layers: {}\n", as_list(names));
-    if (stage.band_rows > 0) text += fmt::format("    band_rows: {}\n", stage.band_rows);
-    if (stage.band_columns > 0) text += fmt::format("    band_columns: {}\n", stage.band_columns);
+    for (const auto& [axis, size] : {std::pair{"rows", stage.band_rows},
+                                     {"columns", stage.band_columns},
+                                     {"batch", stage.band_batch},
+                                     {"groups", stage.band_groups},
+                                     {"keys", stage.band_keys}}) {
+      if (size > 0) text += fmt::format("    band_{}: {}\n", axis, size);
+    }
+    if (stage.keeps_halos) text += fmt::format("    band_halos: {}\n", *stage.keeps_halos ? "kept" : "recomputed");
     for (const LayerMapping& layer : stage.layers) text += layer_yaml(layer);
   }
   return text;

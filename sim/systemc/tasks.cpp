@@ -1,6 +1,8 @@
 #include "sim/systemc/tasks.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "program/cost/host_time.hpp"
 
@@ -30,9 +32,29 @@ class TaskLister {
       }
     }
     move(call, Timing::after_call);
+    close_step();
   }
 
  private:
+  /// The barrier after a step's work is held back, so that the next step's early loads can go before it.
+  void close_step() {
+    if (const std::optional<Task> barrier = std::exchange(barrier_, std::nullopt)) visit_(*barrier);
+  }
+
+  void issue(const Task& task) {
+    close_step();
+    visit_(task);
+  }
+
+  /// Moves the loads of a step's first tile that need not wait for the step before it to a task of their own.
+  void load_early(const Step& step, Task& first) {
+    Task early{.rule = first.rule, .step = first.step, .work = {.weights_with = first.work.weights_with}};
+    for (std::size_t operand = 0; operand < kOperands.size(); ++operand) {
+      if (step.early[operand]) std::swap(early.work.load_bytes[operand], first.work.load_bytes[operand]);
+    }
+    if (early.work.load_bytes != ByOperand<Bytes>{}) visit_(early);
+  }
+
   /// Returns the steps that run on the same side as `first` without a break.
   Range start_call(StepId first) {
     const std::int32_t subgraph = program_.steps[first].subgraph;
@@ -45,7 +67,7 @@ class TaskLister {
 
   void idle(StepId id, Rule rule, double seconds) {
     const Cycles cycles = checked_round(seconds * hardware_.clock_hz);
-    if (cycles > 0) visit_({.kind = TaskKind::host, .rule = rule, .step = id, .work = {.compute = cycles}});
+    if (cycles > 0) issue({.kind = TaskKind::host, .rule = rule, .step = id, .work = {.compute = cycles}});
   }
 
   /// The transfers that have this timing, or one band's part of them, with the chip standing still.
@@ -57,8 +79,8 @@ class TaskLister {
         (transfer->is_store() ? task.work.store_bytes : task.work.load_bytes[slot(transfer->operand)]) =
             ceil_div(transfer->bytes, transfer->parts);
         for (std::int64_t pass = even_share(transfer->parts, band, bands); pass > 0; --pass) {
-          visit_(task);
-          visit_({.kind = TaskKind::barrier, .rule = task.rule, .step = id, .outside_call = task.outside_call});
+          issue(task);
+          issue({.kind = TaskKind::barrier, .rule = task.rule, .step = id, .outside_call = task.outside_call});
         }
       }
     }
@@ -75,11 +97,13 @@ class TaskLister {
     for (const Transfer* transfer : transfers_[id]) {
       if (is_beside_compute(transfer->timing) && transfer->rule != Rule::memory_stall) task.rule = transfer->rule;
     }
-    walk_step(program_, step, band, hardware_, [&](const Work& work) {
+    bool started = false;
+    walk_step(program_, stage, step, band, hardware_, [&](const Work& work) {
       task.work = work;
-      visit_(task);
+      if (!std::exchange(started, true)) load_early(step, task);
+      issue(task);
     });
-    visit_({.kind = TaskKind::barrier, .rule = task.rule, .step = id});
+    if (started) barrier_ = {.kind = TaskKind::barrier, .rule = task.rule, .step = id};
     move({id, 1}, Timing::after_step, band, stage.bands);
   }
 
@@ -87,6 +111,7 @@ class TaskLister {
   const Hardware& hardware_;
   const std::function<void(const Task&)>& visit_;
   std::vector<std::vector<const Transfer*>> transfers_;  ///< By step.
+  std::optional<Task> barrier_;
 };
 
 }  // namespace

@@ -103,6 +103,7 @@ SweepRequest with_plan(SweepRequest flags, const TextFile& file) {
                    "assume",
                    "assume_quantized",
                    "multiple_subgraphs",
+                   "no_fusion",
                    "cut",
                    "engine",
                    "objective",
@@ -143,7 +144,8 @@ SweepRequest with_plan(SweepRequest flags, const TextFile& file) {
     if (const YamlNode* const node = root.find(key); node != nullptr && value->empty()) *value = node->text();
   }
   for (const auto& [key, flag] : {std::pair{"assume_quantized", &request.assume_quantized},
-                                  {"multiple_subgraphs", &request.multiple_subgraphs}}) {
+                                  {"multiple_subgraphs", &request.multiple_subgraphs},
+                                  {"no_fusion", &request.no_fusion}}) {
     if (const YamlNode* const node = root.find(key)) *flag |= node->boolean();
   }
   for (const auto& [key, word] : {std::pair{"engine", &Request::engine},

@@ -130,6 +130,7 @@ std::string fingerprint(const Sweep& sweep, std::string_view version) {
   const RunOptions& options = sweep.space.options();
   hash.add(request.inputs, request.reading.readings, options.engine, options.compile.objective, options.compile.cut,
            options.compile.multiple_subgraphs, options.compile.assume_quantized, sweep.flags.where);
+  if (request.no_fusion) hash.add(std::string_view("no_fusion"));
   if (!request.trips.empty()) hash.add(request.trips);
   if (const auto& [weights, activations, cache] = options.compile.types; weights || activations || cache) {
     for (const std::optional<DataType> type : {weights, activations, cache}) hash.add(type ? element_bits(*type) : 0);

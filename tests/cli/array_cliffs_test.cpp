@@ -116,8 +116,8 @@ TEST(ArrayCauses, AStallGivesItsBytesAndBandwidth) {
 
 TEST(KeptParameters, ASweepFindsWhereWeightsLeaveAndNamesThem) {
   const auto keeping = [](std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin() + 1,
-                     {"mobilenet_v2", "--set=keep_parameters=true", "--set=memories.scratchpad.size=5MiB"});
+    arguments.insert(arguments.begin() + 1, {"mobilenet_v2", "--set=keep_parameters=true",
+                                             "--set=memories.scratchpad.size=5MiB", "--no-fusion"});
     return arguments;
   };
   const json sweep = report(keeping({"sweep", "--width", "224,352"}));

@@ -222,8 +222,8 @@ TEST(BrokenMapping, LeavesTooManySumsOpen) {
 
 TEST(BrokenMapping, FusesWhatCannotBe) {
   EXPECT_EQ(violation("not_adjacent", "{layers: [a, c]}")["layer"], "c");
-  EXPECT_EQ(violation("escapes_stage", "{layers: [a, b], band_rows: 4}")["layer"], "a");
-  EXPECT_EQ(violation("not_bandable", "{layers: [e, up], band_rows: 4}")["layer"], "up");
+  EXPECT_EQ(violation("escapes_stage", "{layers: [a, b, c], band_rows: 4, a: {output: off_chip}}")["layer"], "a");
+  EXPECT_EQ(violation("not_bandable", "{layers: [up, '#6'], band_rows: 4}")["layer"], "layers");
 }
 
 TEST(CoralMapping, IsCheckedBandByBand) {

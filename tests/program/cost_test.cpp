@@ -26,10 +26,16 @@ Program one_step(const Nest& nest, StepKind kind, const Tiling& tiling, const Ha
                     .nest = nest,
                     .inputs = {0, 1},
                     .outputs = {1, 1},
+                    .weight_bits = static_cast<std::uint8_t>(hardware.bits.weights),
                     .parameter_bytes = 1,
                     .levels = add_levels(tiling, hardware, program)}};
-  program.stages = {{{0, 1}, band_rows == 0 ? 1 : ceil_div(nest.rows, band_rows), band_rows}};
-  write_steps(program.stages[0], hardware, program);
+  const TensorLives lives(program);
+  const StageShape shape(program, lives, {0, 1});
+  program.cuts = {shape.cut_into({0, 0, 0, band_rows, 0}, false)};
+  program.stages = {{.steps = {0, 1}, .bands = program.cuts[0].bands(), .cut = 0}};
+  const std::vector<StagedLayer> layers = staged_layers(program, lives, {0, 1}, shape, hardware);
+  program.steps[0].array = layers[0].layer.array;
+  write_steps(program.stages[0], shape, layers, hardware, program);
   return program;
 }
 
@@ -105,7 +111,7 @@ TEST(Price, EqualsTheSumOfTheTilesWalked) {
 
     Work sum;
     for (std::int64_t band = 0; band < stage.bands; ++band) {
-      walk_step(program, program.steps[0], band, hardware, [&](const Work& work) {
+      walk_step(program, program.stages[0], program.steps[0], band, hardware, [&](const Work& work) {
         EXPECT_GE(work.compute, 0);
         sum.compute += work.compute;
         for (std::size_t i = 0; i < kOperands.size(); ++i) sum.load_bytes[i] += work.load_bytes[i];
@@ -172,7 +178,7 @@ TEST(TransposedConvolution, EqualsItsPhases) {
                     .row_stride = stride,
                     .pad_top = pad,
                     .transposed = true};
-    FeatureMap input(1, {0, inputs}, 1, 1);
+    FeatureMap input({{0, 1}, {0, inputs}, {0, 1}}, 1);
     for (float& value : input.values) value = static_cast<float>(dice.roll(1, 99));
 
     const Nest plain = by_phases(nest);
