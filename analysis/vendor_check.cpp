@@ -17,7 +17,7 @@ struct Figure {
   std::int64_t (*actual)(const CompiledModel&);
 };
 
-// The tolerances are those at which docs/accuracy.md gives the hit rates.
+// The tolerances are those at which docs/explanation/accuracy.md gives the hit rates.
 constexpr auto kFigures = std::to_array<Figure>({
     {{"parameters", true, 0.03, kKiB},
      [](const Summary& s) { return s.amounts.parameters(); },

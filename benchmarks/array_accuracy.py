@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the arrays' tables of docs/accuracy.md, and draws its plot. It needs the evidence folder, and matplotlib."""
+"""Prints the arrays' tables of docs/explanation/accuracy.md, and draws its plot. It needs the evidence folder, and matplotlib."""
 
 import argparse
 import csv
@@ -85,7 +85,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ledge", type=Path, default=root / "build/ledge")
     parser.add_argument("--data", type=Path, default=root.parent / "shared")
-    parser.add_argument("--plot", type=Path, default=root / "docs/gemmini.png")
+    parser.add_argument("--plot", type=Path, default=root / "docs/images/gemmini.png")
     parser.set_defaults(config=None, engine="analytic", verbose=False)
     options = parser.parse_args()
     # The scorer's own cases, so that both measure the same thing.

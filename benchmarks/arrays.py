@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the Markdown tables of docs/arrays.md: ResNet-50 on NVDLA's sizes, and off-chip traffic as SRAM grows."""
+"""Prints the Markdown tables of docs/explanation/arrays.md: ResNet-50 on NVDLA's sizes, and off-chip traffic as SRAM grows."""
 
 import argparse
 import json

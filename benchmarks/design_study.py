@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the Markdown tables of docs/design-study.md."""
+"""Prints the Markdown tables of docs/tutorials/design-study.md."""
 
 import argparse
 import json

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/accuracy.md that set `ethos-u55` beside the estimates of Arm's Vela compiler.
+"""Prints the tables of docs/explanation/accuracy.md that set `ethos-u55` beside the estimates of Arm's Vela compiler.
 
 Run it with a Python in which Vela 3.10 is installed, on int8 TFLite files, which may be packed as .xz.
 """

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the figures of docs/memories.md: Eyeriss against its chip, and the time to sweep 1000 two-level designs."""
+"""Prints the figures of docs/reference/hardware.md: Eyeriss against its chip, and the time to sweep 1000 two-level designs."""
 
 import argparse
 import csv

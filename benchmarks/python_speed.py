@@ -1,4 +1,4 @@
-"""Times one more size of a loaded model from Python, and prints its rows of docs/performance.md.
+"""Times one more size of a loaded model from Python, and prints its rows of docs/explanation/performance.md.
 
 Run it on an idle machine, with the built module on the path: `PYTHONPATH=build/python benchmarks/python_speed.py`.
 """

@@ -1,4 +1,4 @@
-"""Times whole ledge processes with hyperfine, and prints the table of docs/performance.md.
+"""Times whole ledge processes with hyperfine, and prints the table of docs/explanation/performance.md.
 
 Run it on an idle machine. It takes a few minutes, and needs GNU time for the peak memory.
 """

@@ -1,6 +1,6 @@
 // Each compiler loads a model with the TFLite of its day: 14 with that of TensorFlow 2.3, 15 with 2.4, and 16 with 2.6.
-// TensorFlow's runtime_version.cc says which release brought each version of each operator. docs/coral-compiler.md has
-// the evidence for the three releases.
+// TensorFlow's runtime_version.cc says which release brought each version of each operator. docs/explanation/coral.md
+// has the evidence for the three releases.
 #include "configs/split_versions.hpp"
 
 #include <array>

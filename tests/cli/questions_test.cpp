@@ -1,4 +1,4 @@
-// The commands of docs/coral-questions.md, one test each, in its order.
+// The commands of docs/how-to/coral-questions.md, one test each, in its order.
 #include "tests/cli/advice.hpp"
 
 namespace ledge::test {
