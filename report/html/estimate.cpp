@@ -1,5 +1,7 @@
 #include "report/estimate.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "analysis/profile.hpp"
@@ -9,6 +11,7 @@
 #include "report/words/names.hpp"
 #include "report/words/remarks.hpp"
 #include "report/words/rules.hpp"
+#include "report/words/sweep.hpp"
 #include "sim/roofline.hpp"
 
 namespace ledge {
@@ -51,14 +54,27 @@ std::vector<std::vector<LayerId>> layers_read(const SizedGraph& sized) {
   return reads;
 }
 
+/// For each layer, a sentence on each choice that was made for it. Those that nearly every layer shares say nothing.
+std::vector<Remarks> choices_by_layer(const Evaluation& evaluation) {
+  std::vector<Remarks> choices(evaluation.graph().operators.size());
+  for (const Decision& decision : evaluation.program.decisions) {
+    const bool usual =
+        decision.choice == Choice::tiled || (decision.choice == Choice::cached && decision.rule != Rule::held_weights);
+    if (decision.layer != kWholeModel && !usual)
+      choices[decision.layer].push_back(describe(decision, evaluation.sized));
+  }
+  return choices;
+}
+
 void add_layers(const Evaluation& evaluation, Json& data) {
   const Program& program = evaluation.program;
   const std::vector<Amounts> amounts = amounts_by_layer(evaluation);
   const std::vector<LayerTime> times = times_by_layer(evaluation);
   const std::vector<RooflinePoint> points = roofline(program, *evaluation.hardware, evaluation.estimate);
   const std::vector<std::vector<LayerId>> reads = layers_read(evaluation.sized);
-  std::vector<bool> runs(amounts.size());
-  for (const Step& step : program.steps) runs[step.layer] = true;
+  const std::vector<Remarks> choices = choices_by_layer(evaluation);
+  std::vector<const Step*> steps(amounts.size());
+  for (const Step& step : program.steps) steps[step.layer] = &step;
 
   Amounts rest = evaluation.summary().amounts;
   Json layers = Json::array();
@@ -72,7 +88,9 @@ void add_layers(const Evaluation& evaluation, Json& data) {
     layer["op"] = op_name(op);
     if (op.repeats > 1) layer["repeats"] = op.repeats;
     layer["shape"] = op.outputs.empty() ? "" : to_string(evaluation.sized.file_shape(op.outputs[0]));
-    layer["place"] = on_host ? "host" : runs[i] ? "chip" : "folded";
+    layer["place"] = on_host ? "host" : steps[i] != nullptr ? "chip" : "folded";
+    if (steps[i] != nullptr && steps[i]->rides) layer["rides"] = true;
+    if (!choices[i].empty()) layer["choices"] = choices[i];
     if (estimate.latency > 0) layer["bound"] = bound_words(times[i], points[i]);
     if (on_host || estimate.latency > 0)
       layer["cause"] = label(on_host ? program.placements[i].reason : times[i].costliest);
@@ -84,14 +102,26 @@ void add_layers(const Evaluation& evaluation, Json& data) {
   data["wholeModel"] = costs_data({.link = rest[Account::latency_ns]}, rest);
 }
 
+/// What one band holds: "4 rows", or "1 group × 512 rows × 1024 keys". Empty where the vendor's compiler cuts it.
+std::string band_words(const BandCut& cut) {
+  constexpr ByBandAxis<std::string_view> kNouns{"group", "image", "column", "row", "key"};
+  std::vector<std::string> sides;
+  for (const BandAxis axis : kBandAxes) {
+    if (cut.cuts(axis)) sides.push_back(counted(cut.size[slot(axis)], kNouns[slot(axis)]));
+  }
+  return fmt::format("{}", fmt::join(sides, " × "));
+}
+
 void add_schedule(const Program& program, Json& data) {
   Json steps = Json::array();
   for (const Step& step : program.steps) steps.push_back(step.layer);
   Json stages = Json::array();
   for (const Stage& stage : program.stages) {
     if (stage.steps.count < 2 && stage.bands < 2) continue;
-    stages.push_back(
-        {{"first", stage.steps.first}, {"last", stage.steps.first + stage.steps.count - 1}, {"bands", stage.bands}});
+    stages.push_back({{"first", stage.steps.first},
+                      {"last", stage.steps.end() - 1},
+                      {"bands", stage.bands},
+                      {"band", band_words(program.cut_of(stage))}});
   }
   data["steps"] = std::move(steps);
   data["stages"] = std::move(stages);

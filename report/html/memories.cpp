@@ -7,6 +7,10 @@
 namespace ledge {
 namespace {
 
+bool is_band(const Activation& activation) {
+  return activation.residence == Residence::banded || activation.banded_copy;
+}
+
 std::string tensor_title(ActivationId id, const Evaluation& evaluation) {
   const TensorId tensor = evaluation.program.activations[id].tensor;
   return fmt::format("{} ({})", tensor_label(evaluation.graph(), tensor),
@@ -30,28 +34,35 @@ std::string buffer_name(const Buffer& buffer, const Evaluation& evaluation) {
   const Program& program = evaluation.program;
   if (buffer.contents == Contents::activation) {
     const Activation& activation = program.activations[buffer.owner];
-    const bool band = activation.residence == Residence::banded || activation.banded_copy;
-    return (band ? "a band of " : "") + tensor_title(buffer.owner, evaluation);
+    return (activation.state      ? "the cache "
+            : is_band(activation) ? "a band of "
+                                  : "") +
+           tensor_title(buffer.owner, evaluation);
   }
   const Step& step = program.steps[buffer.owner];
   if (buffer.contents == Contents::slices) return slices_name(step, evaluation);
   const std::string layer = layer_label(evaluation.graph(), step.layer);
-  if (buffer.contents == Contents::parameters) return "weights of " + layer;
+  if (buffer.contents == Contents::parameters)
+    return fmt::format("weights of {}{}", layer, step.holds_weights ? ", held from band to band" : "");
   if (buffer.contents == Contents::scratch) return "working space of " + layer;
   return fmt::format("{} of the {} of {}", buffer.contents == Contents::early_tile ? "the first tile" : "tiles",
                      kOperandNames[slot(buffer.operand)], layer);
 }
 
-std::string_view holds(const Buffer& buffer) {
+std::string_view holds(const Buffer& buffer, const Program& program) {
+  if (buffer.contents == Contents::activation) {
+    const Activation& activation = program.activations[buffer.owner];
+    if (activation.state) return "cache";
+    return is_band(activation) ? "band" : "tensor";
+  }
   if (buffer.operand == Operand::weights) return "weights";
-  if (buffer.contents == Contents::activation) return "tensor";
   return buffer.contents == Contents::scratch ? "scratch" : "tiles";
 }
 
-Json buffer_data(const Buffer& buffer, std::string_view name) {
+Json buffer_data(const Buffer& buffer, std::string_view name, const Program& program) {
   Json data;
   data["name"] = name;
-  data["holds"] = holds(buffer);
+  data["holds"] = holds(buffer, program);
   data["first"] = buffer.first;
   data["last"] = buffer.last;
   data["bytes"] = buffer.bytes;
@@ -72,10 +83,10 @@ Json buffers_data(const Evaluation& evaluation, MemoryId memory) {
     } else if (cached && buffer.first == cache->first && buffer.last == cache->last) {
       cache->bytes += buffer.bytes;
     } else {
-      buffers.push_back(buffer_data(buffer, buffer_name(buffer, evaluation)));
+      buffers.push_back(buffer_data(buffer, buffer_name(buffer, evaluation), evaluation.program));
     }
   }
-  if (cache) buffers.insert(buffers.begin(), buffer_data(*cache, "cached weights"));
+  if (cache) buffers.insert(buffers.begin(), buffer_data(*cache, "cached weights", evaluation.program));
   return buffers;
 }
 
@@ -90,6 +101,8 @@ Json memories_data(const Evaluation& evaluation) {
     Json& data = list.emplace_back();
     data["name"] = memory.name;
     data["size"] = memory.size_bytes;
+    data["level"] = memory.level;
+    data["instances"] = memory.instances;
     data["perCore"] = !memory.shared && hardware.grid.cores() > 1;
     data["buffers"] = std::move(buffers);
   }

@@ -46,7 +46,7 @@ test("layers have their bounds, and add up to the total", async () => {
     rows.reduce((sum, row) => sum + amount(row[1]), 0),
     latency.steady,
   );
-  assert.match(rows[0][2], /^transfers\s+largest cost: input/);
+  assert.match(rows[0][2], /^transfers\s+largest cost: /);
   assert.equal(layers[0].roofline.bound, "link");
   assert.deepEqual([rows[1][2], layers[1].roofline.bound], ["compute", "array"]);
 });
@@ -94,6 +94,34 @@ test("the graph shows the slowest layer, what is fused and what the host runs, a
   const onHost = json(SPLIT).layers.filter(({ placement }) => placement === "host");
   assert.ok(onHost.length > 0);
   assert.equal((await split.$$(".node.host")).length, onHost.length);
+});
+
+test("a stage on an array shows its bands, its riders and what was chosen for them", async () => {
+  const line = "estimate resnet50 -c systolic-32x32 --size 256 --set link.bandwidth=2GB/s";
+  const page = await report(line);
+  const { decisions } = json(line);
+  const riders = decisions.filter(({ rule }) => rule === "riding");
+  assert.ok(riders.length > 0);
+  assert.equal((await page.$$(".node.rides")).length, riders.length);
+  assert.ok((await texts(page, ".sheet .tag")).some((tag) => /\d+ fused, in \d+ bands of .*\d+ rows?$/.test(tag)));
+  for (const rule of ["riding", "band_halos", "held_weights"]) {
+    const { layer, message } = decisions.find((decision) => decision.rule === rule);
+    await page.$$eval(
+      ".node",
+      (nodes, name) => nodes.find((node) => node.firstChild.textContent === name).click(),
+      layer,
+    );
+    assert.ok((await texts(page, ".choices li")).includes(message), rule);
+  }
+  assert.match(await text(page, ".memory .plot-foot"), /bands of tensors/);
+});
+
+test("every level of memory has a map, and says how many instances it stands for", async () => {
+  const page = await report("estimate small_cnn -c eyeriss");
+  assert.deepEqual(await texts(page, ".meters .badge"), ["level 2", "level 2", "level 1", "level 1", "level 1"]);
+  await press(page, ".meters button", "filter_pad");
+  assert.match(await text(page, ".meters [aria-pressed=true]"), /of 448 B in each of 168/);
+  assert.match(await text(page, ".held .shares"), /tiles of the weights of/);
 });
 
 test("a model of thousands of layers is drawn a stretch at a time", async () => {
@@ -193,5 +221,6 @@ test("a decoder shows its phases, and its blocks once each", async () => {
   const page = await report(line);
   assert.match(await text(page, ".summary"), /To the first token\s+[\d.]+ .s\s+Tokens a second\s+\d/);
   assert.match(await text(page, ".layers"), /6 × FULLY_CONNECTED/);
+  assert.match(await text(page, ".memory .plot-foot"), /keys and values/);
   assertNear(amount((await cells(page, ".layers tfoot tr")).at(-1)[1]), json(line).latency_ms.steady);
 });

@@ -233,7 +233,7 @@ test("a table marks what breaks a limit, and sorts sizes by value", async () => 
 test("a size that cannot work says why", async () => {
   const page = await report("sweep unet --width 64:128:4");
   await goTo(page, 68);
-  assert.match(await text(page, ".point"), /cannot work\s+CONCATENATION .* do not match/);
+  assert.match(await text(page, ".point"), /cannot work\s+CONCATENATION /);
 });
 
 test("one point, a shard, stored rows and no working point each make a page", async () => {

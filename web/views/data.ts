@@ -81,6 +81,10 @@ export interface Layer extends Costs {
   repeats?: number;
   /** A folded layer has no step. */
   place: "chip" | "host" | "folded";
+  /** It works on each tile of the product before it, which has its time and its traffic. */
+  rides?: true;
+  /** A sentence on each thing that the compiler chose for it, beyond the usual. */
+  choices?: string[];
   /** What holds it back, such as "transfers"; absent if it takes no time. */
   bound?: string;
   /** The rule that keeps it on the host, or else the one that costs it the most time. */
@@ -94,18 +98,24 @@ export interface Stage {
   first: number;
   last: number;
   bands: number;
+  /** The size of one, such as "4 rows"; empty where it is not known. */
+  band: string;
 }
 
 export interface Memory {
   name: string;
+  /** Of one instance, as are its buffers. */
   size: number;
+  /** Level 1 is beside the array. */
+  level: number;
+  instances: number;
   perCore: boolean;
   buffers: Buffer[];
 }
 
 export interface Buffer {
   name: string;
-  holds: "tensor" | "weights" | "tiles" | "scratch";
+  holds: "tensor" | "band" | "cache" | "weights" | "tiles" | "scratch";
   /** Steps. */
   first: number;
   last: number;

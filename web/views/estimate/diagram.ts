@@ -9,13 +9,18 @@ import { opWords, timeBar, timeOf } from "./time";
 /** Laying out takes too long past this many, so a larger model is shown a stretch at a time. */
 const MOST_NODES = 250;
 const HALO = 6;
-const PANE_HEIGHT = 440;
+const PANE_HEIGHT = 520;
 const PANE_MARGIN = 60;
 
-export function stageWords({ first, last, bands }: Stage): string {
-  return [last > first && `${last - first + 1} fused`, bands > 1 && counted(bands, "band")]
-    .filter(Boolean)
-    .join(", in ");
+export function stageWords({ first, last, bands, band }: Stage): string {
+  const cut = bands > 1 && counted(bands, "band") + (band && ` of ${band}`);
+  return [last > first && `${last - first + 1} fused`, cut].filter(Boolean).join(", in ");
+}
+
+function costWords(layer: Layer): string {
+  if (layer.place === "folded") return "folded";
+  if (layer.rides && timeOf(layer) === 0) return "rides along";
+  return `${layer.place === "host" ? "host, " : ""}${time(timeOf(layer))}`;
 }
 
 /** By layer. */
@@ -145,15 +150,13 @@ export class Diagram {
       if (!(all || (y > top && y < bottom)) || this.fresh.has(id)) continue;
       this.fresh.add(id);
       const layer = this.layers[id];
-      node.className = `node ${layer.place}`;
+      node.className = `node ${layer.rides ? "rides" : layer.place}`;
       node.style.setProperty("--heat", `${Math.round((30 * timeOf(layer)) / slowest)}%`);
-      const cost =
-        layer.place === "folded" ? "folded" : `${layer.place === "host" ? "host, " : ""}${time(timeOf(layer))}`;
       fill(
         node,
         el("b", {}, layer.name),
         el("span", {}, opWords(layer)),
-        el("span", {}, cost),
+        el("span", {}, costWords(layer)),
         bar(timeBar(layer), slowest),
       );
     }

@@ -1,6 +1,6 @@
 // The model: a bar of time for each layer, the graph, and the chosen layer's figures.
 import type { Estimate } from "../data";
-import { type Child, type View, badge, card, el, fill, key } from "../dom";
+import { type Child, type View, badge, card, el, fill, key, list } from "../dom";
 import { best, bytes, clamp, format, share, time } from "../format";
 import { Plot } from "../plot/plot";
 import { type Scene, fromZero } from "../plot/scene";
@@ -51,7 +51,8 @@ function layerDetails(estimate: Estimate, id: number): Child[] {
   const why =
     layer.place === "host"
       ? `What keeps it on the host: ${layer.cause}.`
-      : layer.bound && `It is bound by ${layer.bound}. Its largest cost is ${layer.cause}.`;
+      : layer.bound &&
+        `It is bound by ${layer.bound}.${layer.cause === layer.bound ? "" : ` Its largest cost is ${layer.cause}.`}`;
   const amounts = {
     Cached: layer.cached,
     Streamed: layer.streamed,
@@ -69,6 +70,7 @@ function layerDetails(estimate: Estimate, id: number): Child[] {
         { class: "row" },
         badge(place, layer.place === "host" ? "warn" : "plain"),
         stage && badge(stageWords(stage), "good"),
+        layer.rides && badge("rides along", "good"),
       ),
     ),
     why && el("p", {}, why),
@@ -83,6 +85,7 @@ function layerDetails(estimate: Estimate, id: number): Child[] {
       "nanoseconds",
       "grey",
     ),
+    layer.choices && el("div", { class: "stack tight choices" }, el("h3", {}, "Chosen for it"), list(layer.choices)),
     layer.fullName && el("p", { class: "hint" }, "In the file: ", el("code", {}, layer.fullName)),
   ];
 }

@@ -26,7 +26,7 @@ function name({ id, layer }: Row): HTMLElement {
 }
 
 function bound({ layer }: Row): HTMLElement {
-  const words = layer?.bound ?? (layer?.place === "folded" ? "folded away" : "–");
+  const words = layer?.bound ?? (layer?.place === "folded" ? "folded away" : layer?.rides ? "rides along" : "–");
   return el(
     "span",
     {},

@@ -1,7 +1,7 @@
 // What each memory on the chip holds, step by step.
 import type { Buffer, Estimate, Memory } from "../data";
-import { type View, button, card, choice, el, fill, key } from "../dom";
-import { best, bytes, clamp, share } from "../format";
+import { type View, badge, button, card, choice, el, fill, key } from "../dom";
+import { best, bytes, clamp, format, share } from "../format";
 import { Plot } from "../plot/plot";
 import { type Brush, type Scene, fromZero, limitLine } from "../plot/scene";
 import { shareList } from "../shares";
@@ -10,9 +10,11 @@ import { layerTitle, timeOf } from "./time";
 
 const KINDS = {
   tensor: { name: "tensors", colour: "blue" },
+  band: { name: "bands of tensors", colour: "purple" },
+  cache: { name: "keys and values", colour: "pink" },
   weights: { name: "weights", colour: "green" },
   tiles: { name: "tiles in hand", colour: "orange" },
-  scratch: { name: "working space", colour: "purple" },
+  scratch: { name: "working space", colour: "brown" },
 };
 
 const heldBy = (buffer: Buffer, step: number) => buffer.bytes - (step === buffer.first ? (buffer.inPlace ?? 0) : 0);
@@ -27,6 +29,11 @@ function usage({ buffers }: Memory, steps: number): number[] {
   }
   let running = 0;
   return changes.slice(0, steps).map((change) => (running += change));
+}
+
+function copiesWords({ instances, perCore }: Memory): string {
+  if (instances > 1) return ` in each of ${format(instances, "count")}${perCore ? " a core" : ""}`;
+  return perCore ? " a core" : "";
 }
 
 const peakOf = (used: number[]) => best(used.keys(), (step) => used[step]) ?? 0;
@@ -140,11 +147,12 @@ export function memoryView(first: Estimate): View<Estimate> {
       draw();
       meters.querySelector<HTMLElement>("[aria-pressed=true]")?.focus();
     };
-    const words = `at most ${bytes(peak)} of ${bytes(memory.size)}${memory.perCore ? " a core" : ""}`;
+    const words = `at most ${bytes(peak)} of ${bytes(memory.size)}${copiesWords(memory)}`;
+    const levelled = estimate.memories.some(({ level }) => level !== memory.level);
     return el(
       "button",
       { type: "button", "aria-pressed": String(pressed), onclick: choose },
-      el("b", {}, memory.name),
+      el("span", {}, el("b", {}, memory.name), " ", levelled && badge(`level ${memory.level}`)),
       el("span", { class: "hint" }, words),
       bar([[peak, peak > memory.size ? "red" : "blue"]], Math.max(peak, memory.size)),
     );
@@ -171,13 +179,14 @@ export function memoryView(first: Estimate): View<Estimate> {
 
   let onPick: () => void;
   function draw(): void {
-    const { memories, steps } = estimate;
+    const { steps } = estimate;
+    const memories = estimate.memories.toSorted((a, b) => b.level - a.level);
     element.hidden = memories.length === 0;
     if (element.hidden) return;
     const usages = memories.map((memory) => usage(memory, steps.length));
     const has = (memory: Memory, kind: string) => Number(memory.buffers.some((buffer) => buffer.holds === kind));
     const interest = (memory: Memory) =>
-      4 * Number(memory.name === chosen) + 2 * has(memory, "tensor") + has(memory, "tiles");
+      4 * Number(memory.name === chosen) + 2 * (has(memory, "tensor") || has(memory, "band")) + has(memory, "tiles");
     const at = best(memories.keys(), (i) => interest(memories[i])) ?? 0;
     const [memory, used] = [memories[at], usages[at]];
     fill(meters, ...memories.map((each, i) => meter(each, usages[i][peakOf(usages[i])], i === at)));
@@ -196,10 +205,10 @@ export function memoryView(first: Estimate): View<Estimate> {
       });
       holder.append(plot.element);
     }
-    const kinds = new Set(memory.buffers.map((buffer) => KINDS[buffer.holds]));
+    const kinds = Object.entries(KINDS).filter(([kind]) => has(memory, kind));
     const piled = memory.buffers.some((buffer) => buffer.address === undefined);
     plot.setLegend(
-      ...[...kinds].map(({ name, colour }) => key(colour, name)),
+      ...kinds.map(([, { name, colour }]) => key(colour, name)),
       el("span", { class: "hint" }, piled ? "Piled up: the addresses are not known." : "Each at its address."),
     );
     showStep(memory, used);
