@@ -1,7 +1,7 @@
 #include "compiler/edgetpu/core_loops.hpp"
 
-#include "compiler/passes/step_loops.hpp"
 #include "program/cost/tiling_cost.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

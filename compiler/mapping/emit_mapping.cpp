@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "compiler/mapping/level_pins.hpp"
-#include "compiler/passes/stage_bands.hpp"
-#include "compiler/passes/step_loops.hpp"
 #include "program/cost/tiling_cost.hpp"
+#include "program/stages/stage_bands.hpp"
+#include "program/stages/step_loops.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

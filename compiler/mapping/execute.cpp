@@ -5,8 +5,8 @@
 
 #include "compiler/mapping/mapping_faults.hpp"
 #include "compiler/mapping/stage_run.hpp"
-#include "compiler/passes/stage_bands.hpp"
-#include "compiler/passes/step_loops.hpp"
+#include "program/stages/stage_bands.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <cmath>
 
-#include "compiler/passes/stage_bands.hpp"
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/passes/tiled_layer.hpp"
 #include "compiler/search/array_options.hpp"
 #include "program/cost/tiling_cost.hpp"
+#include "program/stages/stage_bands.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

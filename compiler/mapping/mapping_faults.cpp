@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "compiler/passes/stage_bands.hpp"
-#include "compiler/passes/step_loops.hpp"
+#include "program/stages/stage_bands.hpp"
+#include "program/stages/step_loops.hpp"
 #include "program/verify/verify.hpp"
 
 namespace ledge {

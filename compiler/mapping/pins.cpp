@@ -4,8 +4,8 @@
 #include <unordered_map>
 
 #include "compiler/mapping/level_pins.hpp"
-#include "compiler/passes/stage_shape.hpp"
-#include "compiler/passes/step_loops.hpp"
+#include "program/stages/stage_shape.hpp"
+#include "program/stages/step_loops.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

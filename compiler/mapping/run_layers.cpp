@@ -4,7 +4,7 @@
 
 #include "compiler/mapping/feature_map.hpp"
 #include "compiler/mapping/stage_run.hpp"
-#include "compiler/passes/stage_bands.hpp"
+#include "program/stages/stage_bands.hpp"
 
 namespace ledge {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/mapping/mapping.hpp"
-#include "compiler/passes/stage_shape.hpp"
+#include "program/stages/stage_shape.hpp"
 
 namespace ledge {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "compiler/passes/stage_shape.hpp"
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/passes/tiled_layer.hpp"
+#include "program/stages/stage_shape.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

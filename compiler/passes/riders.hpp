@@ -1,7 +1,7 @@
 #pragma once
 
 #include "compiler/mapping/pins.hpp"
-#include "compiler/passes/tensor_lives.hpp"
+#include "program/stages/tensor_lives.hpp"
 
 namespace ledge {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "compiler/passes/stage_shape.hpp"
 #include "program/cost/tiling_cost.hpp"
+#include "program/stages/stage_shape.hpp"
 
 namespace ledge {
 

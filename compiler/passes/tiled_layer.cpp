@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "compiler/passes/sparsity.hpp"
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/passes/widths.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {
@@ -33,13 +33,9 @@ void add_source(const Activation* source, double share, Operand operand, const H
 }
 
 void add_product_sources(const Program& program, const Step& step, const Hardware& hardware, TiledLayer& layer) {
-  const std::span<const ActivationId> inputs = program.inputs_of(step);
-  const Activation* data = inputs.empty() ? nullptr : &program.activations[inputs[0]];
-  const Activation* weights = nullptr;
-  if (step.parameter_bytes == 0) {
-    weights = inputs.size() > 1 ? &program.activations[inputs[1]] : nullptr;
-    if (inputs.size() == 1 || traits_of(step.op).data_operand > 0) std::swap(data, weights);
-  }
+  const auto [first, second] = factors_of(program, step);
+  const Activation* data = first == kNoActivation ? nullptr : &program.activations[first];
+  const Activation* weights = second == kNoActivation ? nullptr : &program.activations[second];
   set_bits(Operand::inputs, data != nullptr ? data->bits : step.weight_bits, layer);
   set_bits(Operand::weights, weights != nullptr ? weights->bits : step.weight_bits, layer);
   add_source(data, 1, Operand::inputs, hardware, layer);
@@ -56,12 +52,10 @@ TiledLayer tiled_layer(const Program& program, const Step& step, const Hardware&
   TiledLayer layer{.nest = tiled_nest(program, step), .array = kFlatOnLanes};
   if (step.multiplies() || layer.nest.kernel_taps() > 1) layer.array = kGroupsOnLanes;
   if (step.kind == StepKind::matrix) layer.array = loops_on_array(hardware.array);
-  const ShapeRule rule = traits_of(step.op).shape;
-  const bool convolves = step.multiplies() && rule != ShapeRule::dense && rule != ShapeRule::matrix_product;
   layer.array.tile_issue_cycles =
-      convolves ? hardware.issue.convolution_tile_cycles : hardware.issue.product_tile_cycles;
+      convolves(step) ? hardware.issue.convolution_tile_cycles : hardware.issue.product_tile_cycles;
   layer.array.start_cycles = hardware.issue.layer_cycles;
-  layer.offset_bytes = convolves ? hardware.dma.convolution_offset_bytes : 0;
+  layer.offset_bytes = convolves(step) ? hardware.dma.convolution_offset_bytes : 0;
   layer.computed_weights = has_computed_weights(step);
   layer.array.passes = traits_of(step.op).passes;
 

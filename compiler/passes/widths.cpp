@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "compiler/passes/step_loops.hpp"
 #include "program/cost/array_work.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "compiler/passes/occupancy.hpp"
 #include "compiler/passes/sparsity.hpp"
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/scalesim/refetch.hpp"
 #include "program/cost/tiling_cost.hpp"
+#include "program/stages/step_loops.hpp"
 #include "support/error.hpp"
 
 namespace ledge {

@@ -1,10 +1,10 @@
 #include "compiler/search/adopt_plan.hpp"
 
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/search/adopt_levels.hpp"
 #include "compiler/search/early_loads.hpp"
 #include "compiler/search/stage_decisions.hpp"
 #include "compiler/search/write_step.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "compiler/passes/stage_bands.hpp"
+#include "program/stages/stage_bands.hpp"
 
 namespace ledge {
 namespace {

@@ -1,7 +1,7 @@
 #include "compiler/search/known_stages.hpp"
 
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/passes/tiled_layer.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

@@ -1,7 +1,7 @@
 #include "compiler/search/layouts.hpp"
 
-#include "compiler/passes/step_loops.hpp"
 #include "configs/hierarchy.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <deque>
 
-#include "compiler/passes/stage_bands.hpp"
+#include "program/stages/stage_bands.hpp"
 
 namespace ledge {
 namespace {

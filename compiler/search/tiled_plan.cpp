@@ -6,11 +6,11 @@
 #include <deque>
 
 #include "compiler/passes/riders.hpp"
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/search/adopt_plan.hpp"
 #include "compiler/search/known_stages.hpp"
 #include "compiler/search/layouts.hpp"
 #include "configs/hierarchy.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

@@ -1,11 +1,11 @@
 #include "compiler/search/tiling_search.hpp"
 
 #include "compiler/passes/occupancy.hpp"
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/search/state_cache.hpp"
 #include "compiler/search/tiled_plan.hpp"
 #include "compiler/search/weight_cache.hpp"
 #include "configs/hierarchy.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 

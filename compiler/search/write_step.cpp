@@ -1,6 +1,6 @@
 #include "compiler/search/write_step.hpp"
 
-#include "compiler/passes/stage_bands.hpp"
+#include "program/stages/stage_bands.hpp"
 
 namespace ledge {
 namespace {

@@ -55,6 +55,9 @@ struct Violation {
   Tenant other;
   std::int64_t needed = 0;
   std::int64_t available = 0;
+  // For a wrong result: the first bad read. Without a `memory`, the address is off chip.
+  std::optional<Cycles> cycle;
+  std::optional<Bytes> address;
 
   bool operator==(const Violation&) const = default;
 };

@@ -2,11 +2,11 @@
 #include <set>
 
 #include "compiler/mapping/feature_map.hpp"
-#include "compiler/passes/step_loops.hpp"
 #include "compiler/search/mapper.hpp"
 #include "compiler/search/write_step.hpp"
 #include "program/cost/folding.hpp"
 #include "program/cost/price.hpp"
+#include "program/stages/step_loops.hpp"
 #include "program/walk.hpp"
 #include "tests/compiler/tiled.hpp"
 #include "tests/files.hpp"

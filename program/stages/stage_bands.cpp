@@ -1,4 +1,4 @@
-#include "compiler/passes/stage_bands.hpp"
+#include "program/stages/stage_bands.hpp"
 
 #include <algorithm>
 

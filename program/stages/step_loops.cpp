@@ -1,4 +1,4 @@
-#include "compiler/passes/step_loops.hpp"
+#include "program/stages/step_loops.hpp"
 
 #include <algorithm>
 
@@ -12,6 +12,15 @@ bool is_tiled(const Program& program, const Step& step) {
   if (step.kind == StepKind::host || step.kind == StepKind::view || step.outputs.count == 0) return false;
   if (has_own_nest(step)) return step.nest.outputs() > 0 && step.nest.inputs() > 0;
   return program.activations[program.outputs_of(step)[0]].bytes > 0;
+}
+
+std::array<ActivationId, 2> factors_of(const Program& program, const Step& step) {
+  const std::span<const ActivationId> inputs = program.inputs_of(step);
+  const ActivationId first = inputs.empty() ? kNoActivation : inputs[0];
+  if (step.parameter_bytes > 0) return {first, kNoActivation};
+  const ActivationId second = inputs.size() > 1 ? inputs[1] : kNoActivation;
+  if (inputs.size() == 1 || traits_of(step.op).data_operand > 0) return {second, first};
+  return {first, second};
 }
 
 Nest by_phases(const Nest& transposed) {

@@ -1,8 +1,8 @@
-#include "compiler/passes/stage_shape.hpp"
+#include "program/stages/stage_shape.hpp"
 
 #include <algorithm>
 
-#include "compiler/passes/step_loops.hpp"
+#include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {

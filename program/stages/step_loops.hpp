@@ -16,6 +16,15 @@ bool has_own_nest(const Step& step);
 /// `channels`.
 Nest tiled_nest(const Program& program, const Step& step);
 
+/// The activations that a product multiplies, by operand; `kNoActivation` for a constant.
+std::array<ActivationId, 2> factors_of(const Program& program, const Step& step);
+
+/// Whether it is a product that slides a kernel, as opposed to one of two matrices.
+inline bool convolves(const Step& step) {
+  const ShapeRule rule = traits_of(step.op).shape;
+  return step.multiplies() && rule != ShapeRule::dense && rule != ShapeRule::matrix_product;
+}
+
 /// A transposed convolution as a plain one, with a set of filters for each phase of the stride.
 Nest by_phases(const Nest& transposed);
 

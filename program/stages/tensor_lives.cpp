@@ -1,4 +1,4 @@
-#include "compiler/passes/tensor_lives.hpp"
+#include "program/stages/tensor_lives.hpp"
 
 #include <algorithm>
 #include <numeric>

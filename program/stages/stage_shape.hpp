@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "compiler/passes/tensor_lives.hpp"
+#include "program/stages/tensor_lives.hpp"
 #include "program/verify/violation.hpp"
 #include "program/window.hpp"
 

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "compiler/passes/stage_shape.hpp"
+#include "program/stages/stage_shape.hpp"
 
 namespace ledge {
 
