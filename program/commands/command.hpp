@@ -59,7 +59,7 @@ struct Command {
   ByQueue<std::int64_t> after{};
 
   // For a load, a compute or a store that belongs to a tile.
-  const Band* band = nullptr;  ///< The step's equal bands, of which this is in one.
+  const Band* band = nullptr;    ///< The step's equal bands, of which this is in one.
   std::int64_t band_number = 0;  ///< In its stage.
   ByLoop<Interval> tile;         ///< Within the band's nest.
   /// Where data streams in during a tile, the tile's compute comes in this many equal parts.
@@ -68,8 +68,15 @@ struct Command {
   bool ends_band = false;  ///< Whether it is the step's last compute in the band, after which the array drains.
   /// Where each operand's tile lies in its outermost memory. A load or a store sets only its own.
   ByOperand<Bytes> addresses{kNoAddress, kNoAddress, kNoAddress};
+  /// Which copy of its buffer that is. An operand that passes the first level by has copies too, and no address.
+  ByOperand<std::int64_t> copies{};
+  std::int64_t side_copy = 0;  ///< Likewise, for what riders read.
+  bool starts_sums = true;     ///< Whether it is the first tile of its reduction,
+  bool ends_sums = true;       ///< and whether the last.
 
   // For a load or a store.
+  /// Whether it stands for partial sums that an inner level's loops send back and forth, and so brings nothing new.
+  bool repeats_sums = false;
   const Transfer* transfer = nullptr;  ///< That it is a part of.
   Bytes bytes = 0;                     ///< That cross the link. For packed weights, fewer than the blocks hold.
   std::vector<Block> blocks;           ///< Never empty.
