@@ -18,6 +18,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+# CMAKE_UNITY_BUILD, which the presets turn on, compiles each folder as one file. Its file-local names must then differ.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 if(MSVC)
   add_compile_options(/W4 /utf-8)
 else()

@@ -13,7 +13,7 @@
 namespace ledge {
 namespace {
 
-constexpr std::size_t kMostFolds = 5;
+constexpr std::size_t kMostLayerFolds = 5;
 
 /// The hardware of all rows with the same `set`. It stays where it is made, since its keys point into it.
 class Variant {
@@ -46,7 +46,7 @@ class Variant {
   std::vector<double> values_;
 };
 
-struct Sample {
+struct TimedSample {
   const LayerTiming* timing = nullptr;
   const Hardware* hardware = nullptr;
   CompileOptions options;
@@ -68,9 +68,9 @@ class TimedLayers : public FitProblem {
     std::map<std::string, const Hardware*> by_settings;
     std::map<std::string, std::size_t> layers;
     for (const LayerTiming& timing : timings) {
-      Sample& sample = samples_.emplace_back(Sample{.timing = &timing});
+      TimedSample& sample = samples_.emplace_back(TimedSample{.timing = &timing});
       sample.options.mapping = timing.mapping;
-      sample.fold = layers.emplace(timing.layer, layers.size()).first->second % kMostFolds;
+      sample.fold = layers.emplace(timing.layer, layers.size()).first->second % kMostLayerFolds;
       std::string settings;
       for (const Setting& setting : timing.settings) settings += setting.key + '=' + setting.value.value_or("") + '\n';
       at_row(sample, [&] {
@@ -80,7 +80,7 @@ class TimedLayers : public FitProblem {
         timing.model.resize(timing.model.input_shapes({}), sample.sized);
       });
     }
-    folds = std::min(layers.size(), kMostFolds);
+    folds = std::min(layers.size(), kMostLayerFolds);
   }
 
   bool log_errors(std::span<const double> values, std::vector<double>& errors) override {
@@ -88,7 +88,7 @@ class TimedLayers : public FitProblem {
     try {
       if (shapes_programs(values)) settle(values);
       for (Variant& variant : variants_) variant.set(values);
-      for (Sample& sample : samples_) {
+      for (TimedSample& sample : samples_) {
         if (sample.fold == left_out) continue;
         renew_commands(sample);
         errors.push_back(std::log(predicted_ms(sample) / sample.measured_ms()));
@@ -102,18 +102,18 @@ class TimedLayers : public FitProblem {
   void settle(std::span<const double> values) override {
     for (Variant& variant : variants_) variant.set(values);
     settled_.clear();
-    for (Sample& sample : samples_) {
+    for (TimedSample& sample : samples_) {
       at_row(sample, [&] { compiler_.compile(sample.sized, *sample.hardware, sample.options, sample.program); });
     }
     settled_.assign(values.begin(), values.end());
   }
 
-  double predicted_ms(const Sample& sample) {
+  double predicted_ms(const TimedSample& sample) {
     simulate(sample.program, *sample.hardware, Engine::analytic, estimate_);
     return to_milliseconds(std::max<Nanoseconds>(estimate_.steady_latency(), 1));
   }
 
-  const std::vector<Sample>& samples() const { return samples_; }
+  const std::vector<TimedSample>& samples() const { return samples_; }
 
   std::size_t folds = 0;
   std::optional<std::size_t> left_out;
@@ -128,7 +128,7 @@ class TimedLayers : public FitProblem {
   }
 
   /// A step carries the costs of its commands.
-  static void renew_commands(Sample& sample) {
+  static void renew_commands(TimedSample& sample) {
     if (sample.hardware->mapping != MappingPolicy::search) return;
     for (Step& step : sample.program.steps) {
       if (step.bands.count > 0) step.array = tiled_layer(sample.program, step, *sample.hardware).array;
@@ -136,7 +136,7 @@ class TimedLayers : public FitProblem {
   }
 
   template <typename Work>
-  static void at_row(const Sample& sample, const Work& work) {
+  static void at_row(const TimedSample& sample, const Work& work) {
     try {
       work();
     } catch (const InputError& error) {
@@ -147,21 +147,21 @@ class TimedLayers : public FitProblem {
 
   std::span<const FittedKey> keys_;
   std::deque<Variant> variants_;
-  std::vector<Sample> samples_;
+  std::vector<TimedSample> samples_;
   std::vector<double> settled_;
   Compiler compiler_;
   Estimate estimate_;
 };
 
 /// A row that ran on the real array, and could not on this one, shows a fault in the description that no fit mends.
-void warn_of_misfits(const std::vector<Sample>& samples, Loader& loader) {
-  const auto on_host = [](const Sample& sample) { return sample.program.placements.front().side == Side::host; };
+void warn_of_misfits(const std::vector<TimedSample>& samples, Loader& loader) {
+  const auto on_host = [](const TimedSample& sample) { return sample.program.placements.front().side == Side::host; };
   if (const auto row = std::ranges::find_if(samples, on_host); row != samples.end()) {
     throw InputError("{}: {} leaves this layer to the host; see operators.supported", row->timing->place,
                      row->hardware->name);
   }
-  std::vector<const Sample*> invalid;
-  for (const Sample& sample : samples) {
+  std::vector<const TimedSample*> invalid;
+  for (const TimedSample& sample : samples) {
     if (!sample.options.mapping) continue;
     const Pins pins = match_mapping({sample.sized, *sample.hardware, sample.options}, sample.program);
     if (!mapping_faults(sample.program, pins, *sample.hardware).empty()) invalid.push_back(&sample);
@@ -190,10 +190,10 @@ Calibration calibrate_array(std::span<const LayerTiming> timings, std::span<cons
 
   Calibration result{.base = request.config_names().front(), .settings = request.all_settings(), .of_layers = true};
   TimedLayers layers(timings, base, fitted_keys);
-  const std::vector<Sample>& samples = layers.samples();
+  const std::vector<TimedSample>& samples = layers.samples();
   layers.settle(start);
   warn_of_misfits(samples, *request.loader);
-  for (const Sample& sample : samples) {
+  for (const TimedSample& sample : samples) {
     const LayerTiming& timing = *sample.timing;
     result.rows.push_back(
         {timing.place, timing.layer, timing.layer, sample.measured_ms(), layers.predicted_ms(sample)});

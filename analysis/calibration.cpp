@@ -13,8 +13,8 @@ namespace {
 constexpr int kConstants = 5;
 constexpr std::size_t kMostFolds = 10;
 constexpr double kLeastInfluence = 0.1;  // The share of some row's latency that a constant must carry to be fitted.
-constexpr double kOutlier = 0.1;         // Past this relative error, a row weighs no more (Huber).
-constexpr double kPrior = 1e-3;          // The pull back to the preset, which settles what the rows leave open.
+constexpr double kLatencyOutlier = 0.1;  // Past this relative error, a row weighs no more (Huber).
+constexpr double kPresetPrior = 1e-3;    // The pull back to the preset, which settles what the rows leave open.
 
 using Constants = Eigen::Matrix<double, kConstants, 1>;  // As logarithms.
 using Square = Eigen::Matrix<double, kConstants, kConstants>;
@@ -57,14 +57,14 @@ class Fitter {
     Constants constants = start_;
     Constants influence = Constants::Zero();
     for (int round = 0; round < kRounds; ++round) {
-      Square normal = kPrior * Square::Identity();
-      Constants pull = kPrior * (start_ - constants);
+      Square normal = kPresetPrior * Square::Identity();
+      Constants pull = kPresetPrior * (start_ - constants);
       for (std::size_t row = 0; row < samples_.size(); ++row) {
         if (samples_[row].fold == left_out) continue;
         const double predicted = latency_ms(row, constants);
         const Constants slopes = slopes_at(row, constants, predicted);
         const double error = std::log(samples_[row].measured_ms / predicted);
-        const double weight = kOutlier / std::max(kOutlier, std::abs(error));
+        const double weight = kLatencyOutlier / std::max(kLatencyOutlier, std::abs(error));
         normal += weight * slopes * slopes.transpose();
         pull += weight * error * slopes;
         influence = influence.cwiseMax(slopes.cwiseAbs());

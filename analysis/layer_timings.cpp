@@ -45,12 +45,12 @@ std::span<const std::string_view> known_columns() {
 }
 
 /// Where each known column lies.
-struct Header {
+struct TimingsHeader {
   std::map<std::string_view, std::size_t> cells;
   std::vector<std::string> unknown;
   std::string_view repeated;
 
-  explicit Header(const CsvRow& row) {
+  explicit TimingsHeader(const CsvRow& row) {
     for (std::size_t cell = 0; cell < row.cells.size(); ++cell) {
       const std::string name = replace_all(replace_all(row.cells[cell], "(", ""), ")", "");
       const auto column = find_name(same_name(name, "ms") ? "latency_ms" : name, known_columns());
@@ -83,7 +83,7 @@ bool may_be_grouped(std::string_view text) {
 
 class RowReader {
  public:
-  RowReader(const CsvRow& row, const Header& header, char separator)
+  RowReader(const CsvRow& row, const TimingsHeader& header, char separator)
       : row_(row), header_(header), separator_(separator) {}
 
   LayerTiming read(const std::string& place, std::map<std::string, Model>& models) const {
@@ -233,7 +233,7 @@ class RowReader {
   }
 
   const CsvRow& row_;
-  const Header& header_;
+  const TimingsHeader& header_;
   char separator_;
 };
 
@@ -241,9 +241,10 @@ class RowReader {
 
 std::optional<std::vector<LayerTiming>> read_layer_timings(const TextFile& file, Loader& loader) {
   const CsvTable table = read_csv(file);
-  const auto top = std::ranges::find_if(table.rows, [](const CsvRow& row) { return Header(row).is_of_layers(); });
+  const auto top =
+      std::ranges::find_if(table.rows, [](const CsvRow& row) { return TimingsHeader(row).is_of_layers(); });
   if (top == table.rows.end()) return std::nullopt;
-  const Header header(*top);
+  const TimingsHeader header(*top);
   if (!header.repeated.empty()) {
     throw InputError("{}:{}: the column {} appears twice; keep one", file.name(), top->line, header.repeated);
   }

@@ -9,8 +9,8 @@
 namespace ledge {
 namespace {
 
-using Values = std::vector<std::string>;
-using List = Values Request::*;
+using FlagValues = std::vector<std::string>;
+using List = FlagValues Request::*;
 
 struct SizeFlag {
   std::string_view name;
@@ -24,7 +24,8 @@ constexpr auto kExtentFlags = std::to_array<SizeFlag>({{"width", &Request::width
 constexpr auto kNamedFlags = std::to_array<SizeFlag>({{"input", &Request::inputs}, {"dim", &Request::dims}});
 
 /// Adds the first of `values` to the request before and the last to the one after, each written as `prefix` + value.
-void deal(std::string_view name, const Values& values, List list, RequestPair& pair, const std::string& prefix = "") {
+void deal(std::string_view name, const FlagValues& values, List list, RequestPair& pair,
+          const std::string& prefix = "") {
   if (values.size() > 2) {
     throw InputError("explain compares two values of {}, not {}; `ledge sweep` takes more", name, values.size());
   }
@@ -34,8 +35,8 @@ void deal(std::string_view name, const Values& values, List list, RequestPair& p
   if (values.size() == 2) pair.flags.push_back({std::string(name), values.front(), values.back()});
 }
 
-Values at_commas(std::string_view flag, const Values& values) {
-  Values fields;
+FlagValues at_commas(std::string_view flag, const FlagValues& values) {
+  FlagValues fields;
   for (const std::string& value : values) {
     refuse_thousands(flag, value);
     for (const std::string_view field : split(value, ",")) fields.emplace_back(field);
@@ -44,8 +45,8 @@ Values at_commas(std::string_view flag, const Values& values) {
 }
 
 /// The same for a flag written [NAME=]VALUE, where two values of one name make a pair.
-void deal_by_name(const SizeFlag& flag, const Values& values, RequestPair& pair) {
-  std::map<std::string, Values> by_prefix;
+void deal_by_name(const SizeFlag& flag, const FlagValues& values, RequestPair& pair) {
+  std::map<std::string, FlagValues> by_prefix;
   for (const std::string& value : values) {
     const std::size_t start = value.rfind('=') + 1;
     by_prefix[value.substr(0, start)].push_back(value.substr(start));
@@ -58,7 +59,7 @@ void deal_by_name(const SizeFlag& flag, const Values& values, RequestPair& pair)
 /// KEY=A,B is a pair of values, as in a sweep, but KEY=[A,B] is one value that is a list.
 void deal_setting(const std::string& setting, RequestPair& pair) {
   const std::size_t start = setting.find('=') + 1;
-  const Values value{setting.substr(start)};
+  const FlagValues value{setting.substr(start)};
   const bool single = start == 0 || setting.find_first_of("[{") != std::string::npos;
   const std::string prefix = setting.substr(0, start);
   deal(trim(prefix, "= "), single ? value : at_commas("--set " + std::string(trim(prefix, "= ")), value),

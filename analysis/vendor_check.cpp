@@ -11,14 +11,14 @@ namespace {
 constexpr Bytes kKiB = 1024;
 constexpr std::int64_t kLastRuntime = 14;
 
-struct Figure {
+struct VendorFigure {
   CheckedFigure check;
   std::int64_t (*predicted)(const Summary&);
   std::int64_t (*actual)(const CompiledModel&);
 };
 
 // The tolerances are those at which docs/explanation/accuracy.md gives the hit rates.
-constexpr auto kFigures = std::to_array<Figure>({
+constexpr auto kVendorFigures = std::to_array<VendorFigure>({
     {{"parameters", true, 0.03, kKiB},
      [](const Summary& s) { return s.amounts.parameters(); },
      [](const CompiledModel& c) { return c.total().parameters(); }},
@@ -109,8 +109,8 @@ bool VendorCheck::holds() const { return std::ranges::all_of(figures, &CheckedFi
 bool VendorCheck::older_runtime() const { return min_runtime < kLastRuntime; }
 
 std::vector<CheckedFigure> figures_to_check(std::span<const std::string> settings) {
-  std::vector<CheckedFigure> figures(kFigures.size());
-  std::ranges::transform(kFigures, figures.begin(), &Figure::check);
+  std::vector<CheckedFigure> figures(kVendorFigures.size());
+  std::ranges::transform(kVendorFigures, figures.begin(), &VendorFigure::check);
   for (const std::string& setting : settings) {
     for (const std::string_view one : split(setting, ",")) apply_tolerance(one, figures);
   }
@@ -127,7 +127,8 @@ VendorCheck check_against(const Model& model, const CompiledModel& compiled, con
   }
   const Summary summary = check.evaluation.summary();
   for (CheckedFigure& figure : check.figures) {
-    const Figure& source = *std::ranges::find(kFigures, figure.name, [](const Figure& f) { return f.check.name; });
+    const VendorFigure& source =
+        *std::ranges::find(kVendorFigures, figure.name, [](const VendorFigure& f) { return f.check.name; });
     figure.predicted = source.predicted(summary);
     figure.actual = source.actual(compiled);
   }

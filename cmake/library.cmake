@@ -1,3 +1,14 @@
+# ledge_generated(<folder> <name> <file>...)
+# Adds the outputs of custom commands to ledge_<folder>. A target of their own lets them run at once. Otherwise they,
+# and so the whole folder, would wait until every folder that it uses was built.
+function(ledge_generated folder name)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_BINARY_DIR}/ OUTPUT_VARIABLE files)
+  add_custom_target(ledge_${folder}_${name} DEPENDS ${files})
+  add_dependencies(ledge_${folder} ledge_${folder}_${name})
+  target_sources(ledge_${folder} PRIVATE ${files})
+  set_source_files_properties(${files} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
+endfunction()
+
 # ledge_library(<folder> [USES <folder>...] [LINKS <third-party target>...] [OPTIONAL <subfolder>])
 # Builds the current folder as ledge_<folder>. It may include only the folders that it USES, and those that they use.
 # The OPTIONAL subfolder is left to ledge_optional.
@@ -23,7 +34,8 @@ function(ledge_library folder)
     file(GLOB_RECURSE optional_sources ${ARG_OPTIONAL}/*.cpp)
     list(REMOVE_ITEM sources ${optional_sources})
   endif()
-  add_library(ledge_${folder} STATIC ${sources} includes.checked)
+  add_library(ledge_${folder} STATIC ${sources})
+  ledge_generated(${folder} includes includes.checked)
   set_target_properties(ledge_${folder} PROPERTIES LEDGE_FOLDERS "${allowed}" LINKER_LANGUAGE CXX)
   target_include_directories(ledge_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   list(TRANSFORM ARG_USES PREPEND ledge_)
@@ -70,5 +82,5 @@ function(ledge_embed folder function)
   add_custom_command(OUTPUT ${function}.cpp
     COMMAND ${CMAKE_COMMAND} -DFUNCTION=${function} "-DFILES=${ARGN}" -P ${script}
     DEPENDS ${ARGN} ${script} VERBATIM)
-  target_sources(ledge_${folder} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${function}.cpp)
+  ledge_generated(${folder} ${function} ${function}.cpp)
 endfunction()

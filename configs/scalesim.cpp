@@ -160,14 +160,14 @@ void warn_of_switches(const Entries& entries, std::vector<std::string>& warnings
 
 Hardware read_scalesim_config(const TextFile& file) {
   constexpr std::array<std::string_view, 3> kShortNames{"ws", "os", "is"};
-  constexpr std::int64_t kMostLanes = 1 << 16;
+  constexpr std::int64_t kMostScaleSimLanes = 1 << 16;
   Hardware hardware{.name = file.name(), .clock_hz = kClockHz, .mapping = MappingPolicy::fixed_folds};
   const Entries entries(file, hardware.file_warnings);
   if (entries.has("run_name")) {
     hardware.run_name = entries.read("run_name", [](std::string_view text) { return std::string(text); });
   }
-  hardware.array.rows = entries.count("ArrayHeight", kMostLanes);
-  hardware.array.columns = hardware.array.vector_lanes = entries.count("ArrayWidth", kMostLanes);
+  hardware.array.rows = entries.count("ArrayHeight", kMostScaleSimLanes);
+  hardware.array.columns = hardware.array.vector_lanes = entries.count("ArrayWidth", kMostScaleSimLanes);
   hardware.array.dataflow = static_cast<Dataflow>(entries.choice("Dataflow", kShortNames));
   read_memories(entries, hardware);
   read_link(entries, hardware.link);

@@ -13,7 +13,9 @@ foreach(schema ${schemas})
   add_custom_command(OUTPUT generated/${name}_generated.h
     COMMAND flatbuffers::flatc --cpp --scoped-enums -o generated ${schema}
     DEPENDS ${schema} VERBATIM)
-  target_sources(ledge_models PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated/${name}_generated.h)
+  ledge_generated(models ${name} generated/${name}_generated.h)
 endforeach()
 target_include_directories(ledge_models SYSTEM PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_link_libraries(ledge_models PRIVATE flatbuffers::flatbuffers nlohmann_json::nlohmann_json)
+# FlexBuffers would otherwise parse numbers with a locale from its static library, which a shared one cannot link.
+target_compile_definitions(ledge_models PRIVATE FLATBUFFERS_LOCALE_INDEPENDENT=0)

@@ -6,12 +6,11 @@
 #include "program/cost/band_levels.hpp"
 #include "program/cost/dma.hpp"
 #include "program/cost/link.hpp"
+#include "program/slots.hpp"
 #include "program/window.hpp"
 
 namespace ledge {
 namespace {
-
-constexpr std::size_t kOut = slot(Operand::outputs);
 
 /// A stream arrives in up to this many slices, each used while the next is on its way.
 constexpr std::int64_t kMostStreamSlices = 64;

@@ -6,10 +6,10 @@ namespace {
 constexpr Bytes kNoLimit = std::numeric_limits<Bytes>::max();
 
 /// One axis of a band, followed from the chain's last step back to its first.
-class BandAxis {
+class BandedSide {
  public:
   /// `share` is the part of the axis that the largest band has, if that is more than an even one.
-  BandAxis(std::int64_t bands, std::int64_t cores, double share = 0) : bands_(bands), cores_(cores), share_(share) {}
+  BandedSide(std::int64_t bands, std::int64_t cores, double share = 0) : bands_(bands), cores_(cores), share_(share) {}
 
   /// Of a tensor with this extent, with the halo that later steps need. With two bands, each has one inner edge.
   std::int64_t extent(std::int64_t whole) const {
@@ -49,9 +49,9 @@ bool try_bands(const SplitJob& job, const Stage& stage, const ChainMemory& memor
   const Bytes finished = memory.kept - memory.kept / stage.bands + returned - returned / across;
   const std::int64_t height = std::max<std::int64_t>(job.program.steps[stage.steps.end() - 1].nest.rows, 1);
   const bool uneven = stage.band_rows > ceil_div(height, down);
-  BandAxis rows(down, job.hardware.grid.rows,
-                uneven ? static_cast<double>(stage.band_rows) / static_cast<double>(height) : 0);
-  BandAxis columns(across, job.hardware.grid.columns);
+  BandedSide rows(down, job.hardware.grid.rows,
+                  uneven ? static_cast<double>(stage.band_rows) / static_cast<double>(height) : 0);
+  BandedSide columns(across, job.hardware.grid.columns);
   for (StepId id = stage.steps.end() - 1; id >= stage.steps.first; --id) {
     const Step& step = job.program.steps[id];
     StepLayout& layout = job.layouts[id];

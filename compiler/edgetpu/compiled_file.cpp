@@ -3,8 +3,8 @@
 namespace ledge {
 namespace {
 
-constexpr Bytes kScaleBytes = 12;        // A float and a 64-bit zero point.
-constexpr std::int64_t kNameCopies = 4;  // An executable names an input or output in its tables, hints and patches.
+constexpr Bytes kQuantizationBytes = 12;  // A float and a 64-bit zero point.
+constexpr std::int64_t kNameCopies = 4;   // An executable names an input or output in its tables, hints and patches.
 
 /// Books the tensors that the compiled file keeps for the host, each once.
 class HostTensors {
@@ -17,7 +17,7 @@ class HostTensors {
     if (id == kNoTensor || (seen_[id] & kTensorSeen) != 0) return;
     seen_[id] |= kTensorSeen;
     const Tensor& tensor = job_.graph().tensors[id];
-    Bytes bytes = job_.hardware.split.file.tensor + std::ssize(tensor.name) + kScaleBytes * tensor.scales;
+    Bytes bytes = job_.hardware.split.file.tensor + std::ssize(tensor.name) + kQuantizationBytes * tensor.scales;
     if (tensor.constant && first_use_of(tensor.buffer)) {
       bytes += checked_mul(job_.shape(id).elements(), element_bytes(tensor.type));
     }

@@ -81,11 +81,12 @@ void check_band_sizes(const StageMapping& stage, const StageShape& shape) {
         stage.place);
   }
   const BandCut cut = shape.cut_into(stage.band_sizes(), false);
-  constexpr ByBandAxis<std::string_view> kKeys{"band_groups", "band_batch", "band_columns", "band_rows", "band_keys"};
+  constexpr ByBandAxis<std::string_view> kBandKeys{"band_groups", "band_batch", "band_columns", "band_rows",
+                                                   "band_keys"};
   const auto most = std::ranges::max_element(cut.trips);
   if (*most <= kMostBands && cut.bands() <= kMostBandsInAll) return;
   throw InputError("{}: more than {} bands, the limit; raise '{}'", stage.place,
-                   *most > kMostBands ? kMostBands : kMostBandsInAll, kKeys[most - cut.trips.begin()]);
+                   *most > kMostBands ? kMostBands : kMostBandsInAll, kBandKeys[most - cut.trips.begin()]);
 }
 
 }  // namespace

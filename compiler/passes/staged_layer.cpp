@@ -4,13 +4,10 @@
 #include <utility>
 
 #include "compiler/passes/tiled_layer.hpp"
+#include "program/slots.hpp"
 
 namespace ledge {
 namespace {
-
-constexpr std::size_t kIn = slot(Operand::inputs);
-constexpr std::size_t kWeights = slot(Operand::weights);
-constexpr std::size_t kOut = slot(Operand::outputs);
 
 /// With the inputs that the stage makes on chip, and `result` as its output.
 TiledLayer layer_within(Program& program, const TensorLives& lives, StepId first, const Step& step, ActivationId result,

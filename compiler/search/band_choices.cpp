@@ -2,16 +2,11 @@
 
 #include <cmath>
 
+#include "program/slots.hpp"
 #include "program/stages/stage_bands.hpp"
 
 namespace ledge {
 namespace {
-
-constexpr std::size_t kGroups = slot(BandAxis::groups);
-constexpr std::size_t kBatch = slot(BandAxis::batch);
-constexpr std::size_t kColumns = slot(BandAxis::columns);
-constexpr std::size_t kRows = slot(BandAxis::rows);
-constexpr std::size_t kKeys = slot(BandAxis::keys);
 
 double macs_of(const Nest& nest) {
   double macs = 1;

@@ -1,11 +1,10 @@
 #include "compiler/search/stage_plan.hpp"
 
+#include "program/slots.hpp"
 #include "program/stages/stage_bands.hpp"
 
 namespace ledge {
 namespace {
-
-constexpr std::size_t kWeights = slot(Operand::weights);
 
 Bytes share_of_core(Bytes bytes, const Memory& memory, const Hardware& hardware) {
   return round_up(ceil_div(bytes, memory.shared ? 1 : hardware.grid.cores()), memory.alignment_bytes);

@@ -64,9 +64,10 @@ struct DataSpace {
   }
 };
 
-class Reader {
+class ProblemReader {
  public:
-  Reader(const Sections& sections, Notes& notes) : sections_(sections), shape_(shape_of(sections)), notes_(notes) {}
+  ProblemReader(const Sections& sections, Notes& notes)
+      : sections_(sections), shape_(shape_of(sections)), notes_(notes) {}
 
   Problem read() {
     read_dimensions();
@@ -295,7 +296,7 @@ std::optional<Problem> read_problem(const Sections& sections, Notes& notes) {
     return std::nullopt;
   }
   try {
-    return Reader(sections, notes).read();
+    return ProblemReader(sections, notes).read();
   } catch (const Unlike& unlike) {
     notes.add(shape_of(sections), "the problem is left out, as no convolution or matrix product: {}", unlike.why);
     return std::nullopt;

@@ -16,7 +16,7 @@
 namespace ledge {
 namespace {
 
-[[noreturn]] void damaged(std::string_view part) {
+[[noreturn]] void damaged_package(std::string_view part) {
   throw InputError("its Edge TPU {} is damaged; compile the model again", part);
 }
 
@@ -33,7 +33,7 @@ class Nested {
  public:
   Nested(std::string_view bytes, std::string_view part) : bytes_(bytes.begin(), bytes.end()) {
     flatbuffers::Verifier verifier(bytes_.data(), bytes_.size());
-    if (!verifier.VerifyBuffer<Root>(nullptr)) damaged(part);
+    if (!verifier.VerifyBuffer<Root>(nullptr)) damaged_package(part);
   }
   const Root& operator*() const { return *flatbuffers::GetRoot<Root>(bytes_.data()); }
   const Root* operator->() const { return &**this; }
@@ -95,17 +95,17 @@ void read_program(const edgetpu::Program& program, CompiledCall& call) {
 /// A damaged file may point many tables at the same bytes, so the total that is read is limited.
 void spend(Bytes& budget, std::string_view part) {
   budget -= std::ssize(part);
-  if (budget < 0) damaged("package");
+  if (budget < 0) damaged_package("package");
 }
 
 /// The operator's options are a FlexBuffers map, and the package is one of its strings.
 void read_call(std::string_view options, CompiledModel& model) {
   const std::vector<std::uint8_t> bytes(options.begin(), options.end());
   std::vector<std::uint8_t> visited;
-  if (!flexbuffers::VerifyBuffer(bytes.data(), bytes.size(), &visited)) damaged("operator");
+  if (!flexbuffers::VerifyBuffer(bytes.data(), bytes.size(), &visited)) damaged_package("operator");
   const flexbuffers::String text = flexbuffers::GetRoot(bytes).AsMap()["4"].AsString();
   const std::string_view packed(text.c_str(), text.size());
-  if (packed.size() < 8 || !edgetpu::PackageBufferHasIdentifier(packed.data())) damaged("operator");
+  if (packed.size() < 8 || !edgetpu::PackageBufferHasIdentifier(packed.data())) damaged_package("operator");
 
   const Nested<edgetpu::Package> package(packed, "package");
   const Nested<edgetpu::Programs> programs(view(package->programs()), "package");
@@ -127,7 +127,7 @@ std::string_view operator_name(const tflite::OperatorCode& code) {
 void read_inputs(const tflite::SubGraph& graph, CompiledModel& model) {
   if (graph.inputs() == nullptr || graph.tensors() == nullptr) return;
   for (const std::int32_t input : *graph.inputs()) {
-    if (input < 0 || std::cmp_greater_equal(input, graph.tensors()->size())) damaged("list of inputs");
+    if (input < 0 || std::cmp_greater_equal(input, graph.tensors()->size())) damaged_package("list of inputs");
     Shape& shape = model.inputs.emplace_back();
     if (const auto* extents = graph.tensors()->Get(input)->shape()) {
       for (const std::int32_t extent : *extents) shape.push_back(extent);
@@ -144,7 +144,8 @@ CompiledModel read_model(std::string_view bytes) {
   std::map<std::string_view, std::int64_t> on_host;
   Bytes budget = model.file_bytes;
   for_each(graph.operators(), [&](const tflite::Operator& op) {
-    if (file.operator_codes() == nullptr || op.opcode_index() >= file.operator_codes()->size()) damaged("operator");
+    if (file.operator_codes() == nullptr || op.opcode_index() >= file.operator_codes()->size())
+      damaged_package("operator");
     const std::string_view name = operator_name(*file.operator_codes()->Get(op.opcode_index()));
     if (name != "edgetpu-custom-op") {
       ++on_host[name];

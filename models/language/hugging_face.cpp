@@ -68,11 +68,11 @@ void refuse_if(bool asked, std::string_view key) {
 DataType read_type(const Keys& keys) {
   const std::string name = replace_all(keys.text("dtype", keys.text("torch_dtype", "float32")), "torch.", "");
   if (name.starts_with("float8")) return DataType::float8;
-  constexpr std::array kTypes{DataType::float32, DataType::float16, DataType::bfloat16, DataType::float64,
-                              DataType::int8};
-  std::array<std::string_view, kTypes.size()> names;
-  std::ranges::transform(kTypes, names.begin(), [](DataType type) { return to_string(type); });
-  return kTypes[choose_name("dtype", name, names)];
+  constexpr std::array kWeightTypes{DataType::float32, DataType::float16, DataType::bfloat16, DataType::float64,
+                                    DataType::int8};
+  std::array<std::string_view, kWeightTypes.size()> names;
+  std::ranges::transform(kWeightTypes, names.begin(), [](DataType type) { return to_string(type); });
+  return kWeightTypes[choose_name("dtype", name, names)];
 }
 
 /// Nothing for a scheme whose width the file does not state.

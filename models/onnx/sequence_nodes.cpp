@@ -51,11 +51,11 @@ void item_at(OnnxConversion& c) {
   c.forward(items[position(c, 1, std::ssize(items), std::ssize(items))]);
 }
 
-void concatenate(OnnxConversion& c) {
+void concatenate_sequence(OnnxConversion& c) {
   c.forward(join_values(c, items_of(c.any_input(0)), c.node->integer("axis", 0), c.node->integer("new_axis", 0) != 0));
 }
 
-void split(OnnxConversion& c) {
+void split_sequence(OnnxConversion& c) {
   const OnnxValue data = c.in_onnx_order(c.input(0));
   const int axis = c.axis(data, c.node->integer("axis", 0));
   const TensorId along = c.builder.add_integers({axis});
@@ -107,8 +107,8 @@ void add_sequence_nodes(OnnxHandlers& handlers) {
   add_handler(handlers, "SequenceAt", item_at);
   add_handler(handlers, "SequenceLength",
               [](OnnxConversion& c) { c.forward(c.add_scalar(std::ssize(items_of(c.any_input(0))))); });
-  add_handler(handlers, "ConcatFromSequence", concatenate);
-  add_handler(handlers, "SplitToSequence", split);
+  add_handler(handlers, "ConcatFromSequence", concatenate_sequence);
+  add_handler(handlers, "SplitToSequence", split_sequence);
   add_handler(handlers, "Optional OptionalGetElement", [](OnnxConversion& c) { c.forward(c.any_input(0)); });
   add_handler(handlers, "OptionalHasElement",
               [](OnnxConversion& c) { c.forward(c.add_scalar(c.any_input(0).absent() ? 0 : 1, DataType::boolean)); });

@@ -1,7 +1,5 @@
 #include "models/tflite/custom_operators.hpp"
 
-// FlexBuffers would otherwise parse numbers with a locale from its static library, which a shared one cannot link.
-#define FLATBUFFERS_LOCALE_INDEPENDENT 0
 #include <flatbuffers/flexbuffers.h>
 
 #include <algorithm>

@@ -21,9 +21,9 @@ YamlSettings read_settings(const YamlNode& root) {
   return {Dimensions(root.find("dims")), type_of("weights_type"), type_of("cache_type"), read_sparsity(root)};
 }
 
-class Reader {
+class YamlModelReader {
  public:
-  explicit Reader(YamlSettings settings) : settings_(std::move(settings)) {}
+  explicit YamlModelReader(YamlSettings settings) : settings_(std::move(settings)) {}
 
   Graph read(const YamlNode& root) {
     Tensor input{.name = "input", .scales = 1};
@@ -120,7 +120,7 @@ class Reader {
 
 Graph read_yaml_model(const TextFile& file) {
   const YamlNode root = parse_yaml(file, kFormatVersion);
-  return Reader(read_settings(root)).read(root);
+  return YamlModelReader(read_settings(root)).read(root);
 }
 
 }  // namespace ledge

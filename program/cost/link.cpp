@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "program/cost/array_work.hpp"
+#include "program/slots.hpp"
 
 namespace ledge {
 namespace {
-
-constexpr std::size_t kIn = slot(Operand::inputs);
-constexpr std::size_t kWeights = slot(Operand::weights);
-constexpr std::size_t kOut = slot(Operand::outputs);
 
 double cycles_per_byte(double bytes_per_second, double clock_hz) {
   return bytes_per_second > 0 ? clock_hz / bytes_per_second : 0;

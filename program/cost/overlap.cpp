@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "program/cost/band_work.hpp"
+#include "program/slots.hpp"
 
 namespace ledge {
 namespace {
-
-constexpr std::size_t kOut = slot(Operand::outputs);
 
 /// The last step before `end` that has tiles of its own, in the same call; -1 if there is none.
 StepId last_to_compute(const Program& program, StepId end, std::int32_t subgraph) {

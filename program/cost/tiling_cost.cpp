@@ -1,13 +1,9 @@
 #include "program/cost/tiling_cost.hpp"
 
 #include "program/cost/cache_misses.hpp"
+#include "program/slots.hpp"
 
 namespace ledge {
-namespace {
-
-constexpr std::size_t kOut = slot(Operand::outputs);
-
-}  // namespace
 
 Reuse reuse_of(const TiledLoops& loops, const Tiling& tiling) {
   const LoopOrder& order = tiling.order;

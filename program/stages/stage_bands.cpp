@@ -2,14 +2,10 @@
 
 #include <algorithm>
 
+#include "program/slots.hpp"
+
 namespace ledge {
 namespace {
-
-constexpr std::size_t kGroups = slot(BandAxis::groups);
-constexpr std::size_t kBatch = slot(BandAxis::batch);
-constexpr std::size_t kColumns = slot(BandAxis::columns);
-constexpr std::size_t kRows = slot(BandAxis::rows);
-constexpr std::size_t kKeys = slot(BandAxis::keys);
 
 /// Under a mask, bands come in up to this many sizes.
 constexpr std::int64_t kKeySizes = 16;

@@ -2,15 +2,11 @@
 
 #include <algorithm>
 
+#include "program/slots.hpp"
 #include "program/stages/step_loops.hpp"
 
 namespace ledge {
 namespace {
-
-constexpr std::size_t kGroups = slot(BandAxis::groups);
-constexpr std::size_t kBatch = slot(BandAxis::batch);
-constexpr std::size_t kColumns = slot(BandAxis::columns);
-constexpr std::size_t kRows = slot(BandAxis::rows);
 
 MemberAxis plain_axis(std::int64_t extent) { return {.window = {extent, extent}, .positions = extent}; }
 

@@ -11,7 +11,7 @@
 namespace ledge {
 namespace {
 
-constexpr std::size_t kListedLayers = 3;
+constexpr std::size_t kChartedLayers = 3;
 
 Json changed_figures(const Evaluation& before, const Evaluation& after) {
   Json figures = Json::array();
@@ -34,7 +34,7 @@ Json changed_figures(const Evaluation& before, const Evaluation& after) {
 
 Json sites_data(const CauseGroup& group, const Explanation& explanation) {
   Json sites = Json::array();
-  for (const Cause* cause : std::span(group.causes).first(std::min(group.causes.size(), kListedLayers))) {
+  for (const Cause* cause : std::span(group.causes).first(std::min(group.causes.size(), kChartedLayers))) {
     const CauseSite site = site_of(*cause, explanation);
     sites.push_back({{"where", layer_title(site.evaluation.graph(), site.layer)},
                      {"change", describe(cause->delta)},

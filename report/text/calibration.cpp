@@ -9,7 +9,7 @@
 namespace ledge {
 namespace {
 
-constexpr std::size_t kListedRows = 5;
+constexpr std::size_t kWorstRows = 5;
 constexpr std::size_t kRowsForErrorBand = 10;  // Fewer rows give no 90th percentile.
 
 std::string quantity(double value, Unit unit) {
@@ -41,7 +41,7 @@ std::string worst_rows_table(const Calibration& calibration) {
   std::vector<FittedRow> rows = calibration.rows;
   std::ranges::stable_sort(rows, std::greater{},
                            [](const FittedRow& row) { return std::abs(row.fitted_ms / row.measured_ms - 1); });
-  rows.resize(std::min(rows.size(), kListedRows));
+  rows.resize(std::min(rows.size(), kWorstRows));
   Table table("llrr");
   table.add({"row", calibration.of_layers ? "layer" : "model", "measured", "fitted"});
   for (const FittedRow& row : rows) {

@@ -8,7 +8,7 @@
 namespace ledge {
 namespace {
 
-constexpr std::size_t kListedLayers = 2;
+constexpr std::size_t kComparedLayers = 2;
 
 std::string totals_table(const Comparison& comparison) {
   Table table("llrrrrrrr");
@@ -60,7 +60,7 @@ std::string comparison_text(const Comparison& comparison) {
     text += '\n' + paragraph(fmt::format("{} against {}: {}", name,
                                          baseline.model == point.model ? baseline.variant : baseline.model,
                                          signed_text(difference.difference.delta()[Account::latency_ns], format_time)));
-    text += major_causes_text(difference, kListedLayers);
+    text += major_causes_text(difference, kComparedLayers);
     for (const KnockOn& effect : difference.knock_ons) text += paragraph(describe(effect, difference), "  - ");
     text += part_changes_text(point);
   }

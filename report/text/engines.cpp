@@ -18,11 +18,11 @@ std::string_view to_string(StallCause cause) {
 }
 
 std::string stalls_text(const Evaluation& evaluation, bool all_layers) {
-  constexpr std::size_t kListedLayers = 8;
+  constexpr std::size_t kDifferingLayers = 8;
   const Estimate& estimate = evaluation.estimate;
   std::vector<LayerId> layers(estimate.layers.size());
   std::iota(layers.begin(), layers.end(), 0);
-  if (!all_layers) layers = costliest_layers(evaluation, kListedLayers);
+  if (!all_layers) layers = costliest_layers(evaluation, kDifferingLayers);
 
   const std::vector<RooflinePoint> points = roofline(evaluation.program, *evaluation.hardware, estimate);
   const auto stall_row = [](std::string name, const std::array<Cycles, kStallCauseCount>& stalls) {

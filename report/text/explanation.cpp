@@ -12,8 +12,8 @@
 namespace ledge {
 namespace {
 
-constexpr std::size_t kListedLayers = 3;
-constexpr std::size_t kListedTensors = 4;
+constexpr std::size_t kExplainedLayers = 3;
+constexpr std::size_t kExplainedTensors = 4;
 
 std::string totals_table(const Explanation& explanation) {
   const Summary before = explanation.before->evaluation.summary();
@@ -65,14 +65,14 @@ std::string peak_item(const ExplainedPoint& point, const std::string& name) {
   const Graph& graph = point.evaluation.graph();
   std::string text = fmt::format("[{}] {} at {}", name, format_bytes(program.activation_peak_per_core),
                                  layer_title(graph, program.steps[point.peak_step].layer));
-  for (std::size_t i = 0; i < std::min(point.live_at_peak.size(), kListedTensors); ++i) {
+  for (std::size_t i = 0; i < std::min(point.live_at_peak.size(), kExplainedTensors); ++i) {
     const Activation& activation = program.activations[point.live_at_peak[i]];
     text += fmt::format("{} '{}' ({}, {})", i == 0 ? ", holding" : ",", tensor_label(graph, activation.tensor),
                         to_string(point.evaluation.sized.file_shape(activation.tensor)),
                         format_bytes(activation.bytes_per_core));
   }
-  if (point.live_at_peak.size() > kListedTensors)
-    text += fmt::format(" and {} more", point.live_at_peak.size() - kListedTensors);
+  if (point.live_at_peak.size() > kExplainedTensors)
+    text += fmt::format(" and {} more", point.live_at_peak.size() - kExplainedTensors);
   return paragraph(text + '.', "  - ");
 }
 
@@ -107,7 +107,7 @@ std::string explanation_text(const Explanation& explanation) {
   if (explanation.groups.empty()) return text + "\nThe compiler decides the same for both, and they cost the same.\n";
   if (!explanation.movements.empty()) text += "\nWhat changes\n";
   for (const Movement& movement : explanation.movements) text += paragraph(describe(movement, explanation), "  - ");
-  if (const std::string why = major_causes_text(explanation, kListedLayers); !why.empty()) text += "\nWhy\n" + why;
+  if (const std::string why = major_causes_text(explanation, kExplainedLayers); !why.empty()) text += "\nWhy\n" + why;
   if (!explanation.knock_ons.empty()) text += "\nKnock-on effects, counted in the causes\n";
   for (const KnockOn& effect : explanation.knock_ons) text += paragraph(describe(effect, explanation), "  - ");
   text += rules_table(explanation);

@@ -12,7 +12,7 @@ namespace ledge {
 namespace {
 
 constexpr std::size_t kListedViolations = 20;
-constexpr std::size_t kListedLayers = 8;
+constexpr std::size_t kMappedLayers = 8;
 
 std::string violation_items(const MappingCheck& check) {
   std::string text;
@@ -49,7 +49,7 @@ std::string slower_layers(const MappingCheck& check) {
   std::erase_if(layers, [](const CheckedLayer& layer) { return layer.given <= layer.best; });
   if (layers.empty()) return "";
   std::ranges::stable_sort(layers, {}, [](const CheckedLayer& layer) { return layer.best - layer.given; });
-  layers.resize(std::min(layers.size(), kListedLayers));
+  layers.resize(std::min(layers.size(), kMappedLayers));
   Table table("lrrr");
   table.add({"layer", "this mapping", "the mapper's", "lower bound"});
   for (const CheckedLayer& layer : layers) {

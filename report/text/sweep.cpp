@@ -76,7 +76,7 @@ struct Column {
   bool on_caching_arrays = on_arrays;
 };
 
-constexpr auto kColumns = std::to_array<Column>({
+constexpr auto kSweepColumns = std::to_array<Column>({
     {"latency", [](const Summary& s) { return format_time(s.amounts[Account::latency_ns]); }},
     {"energy", [](const Summary& s) { return format_energy(s.energy_pj); }, true, false},
     {"area", [](const Summary& s) { return format_area(s.area_mm2); }, true, false},
@@ -148,7 +148,7 @@ std::string rows_section(const Sweep& sweep, std::string_view title, const std::
   const bool keeps =
       std::ranges::any_of(rows, [](const Row& row) { return row.summary.amounts[Account::cached_parameters] > 0; });
   std::vector<Column> columns;
-  std::ranges::copy_if(kColumns, std::back_inserter(columns), [&](const Column& column) {
+  std::ranges::copy_if(kSweepColumns, std::back_inserter(columns), [&](const Column& column) {
     return std::ranges::any_of(space.configs(), [&](const Hardware& h) {
       if (h.has_vendor_compiler()) return column.on_caches;
       return keeps || h.keep_parameters ? column.on_caching_arrays : column.on_arrays;

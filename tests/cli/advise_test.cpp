@@ -1,6 +1,6 @@
 #include "tests/cli/advice.hpp"
 
-namespace ledge::test {
+namespace ledge::test::advise_test {
 namespace {
 
 using testing::AllOf;
@@ -190,4 +190,4 @@ TEST(Diagnosis, MobileNetV3IsEstimatedAsInt8AndReportedAsFloat) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::advise_test

@@ -7,7 +7,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::array_cliffs_test {
 namespace {
 
 using nlohmann::json;
@@ -153,4 +153,4 @@ TEST(ArrayAdvice, NamesTheCountsAndSizesThatFillTheArray) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::array_cliffs_test

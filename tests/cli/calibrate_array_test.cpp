@@ -5,7 +5,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::calibrate_array_test {
 namespace {
 
 using nlohmann::json;
@@ -114,4 +114,4 @@ TEST(CalibrateArray, NamesWhatIsWrong) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::calibrate_array_test

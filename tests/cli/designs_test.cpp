@@ -10,7 +10,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::designs_test {
 namespace {
 
 using Arguments = std::vector<std::string>;
@@ -163,4 +163,4 @@ TEST(Fronts, ARiseWithMoreMemoryIsLaidToTheVendorsRule) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::designs_test

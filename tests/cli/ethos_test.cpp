@@ -5,7 +5,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::ethos_test {
 namespace {
 
 using nlohmann::json;
@@ -56,4 +56,4 @@ TEST(Ethos, StandsBesideVela) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::ethos_test

@@ -4,7 +4,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::explain_test {
 namespace {
 
 using Arguments = std::vector<std::string>;
@@ -112,4 +112,4 @@ TEST(Compare, APointThatCannotWorkSpoilsNoOther) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::explain_test

@@ -6,7 +6,7 @@
 
 #include "tests/cli/advice.hpp"
 
-namespace ledge::test {
+namespace ledge::test::fix_test {
 namespace {
 
 using testing::AllOf;
@@ -217,4 +217,4 @@ TEST(Fix, EveryRealModelKeepsThePromiseAndIsNoWorse) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::fix_test

@@ -5,7 +5,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::fusion_test {
 namespace {
 
 using nlohmann::json;
@@ -262,4 +262,4 @@ TEST(Fusion, BadInputNamesTheRemedy) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::fusion_test

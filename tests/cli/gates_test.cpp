@@ -7,7 +7,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::gates_test {
 namespace {
 
 using nlohmann::json;
@@ -140,4 +140,4 @@ TEST(Sweep, FindsAThresholdOnTheArea) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::gates_test

@@ -6,7 +6,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::gemmini_test {
 namespace {
 
 using nlohmann::json;
@@ -51,4 +51,4 @@ TEST(Gemmini, RowsThatAreComputedTwiceAreStillRight) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::gemmini_test

@@ -4,7 +4,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::idle_keys_test {
 namespace {
 
 using testing::HasSubstr;
@@ -26,4 +26,4 @@ TEST(IdleKeys, ASweepJudgesAKeyBesideItsOtherSettings) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::idle_keys_test

@@ -5,7 +5,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::import_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -212,4 +212,4 @@ TEST(Import, ReplacesOnlyWhatAnImportWrote) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::import_test

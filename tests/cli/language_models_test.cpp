@@ -5,7 +5,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::language_models_test {
 namespace {
 
 using Flags = std::vector<std::string>;
@@ -184,4 +184,4 @@ TEST(Llama8B, SweepsFindWhereTheCacheLeavesAndWherePrefillTurns) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::language_models_test

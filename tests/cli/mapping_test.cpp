@@ -3,7 +3,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::mapping_test {
 namespace {
 
 using nlohmann::json;
@@ -269,4 +269,4 @@ TEST(Mapping, NamesTheLoopsOfAProductAsCompilersDo) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::mapping_test

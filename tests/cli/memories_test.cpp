@@ -5,7 +5,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::memories_test {
 namespace {
 
 using nlohmann::json;
@@ -174,4 +174,4 @@ TEST(ArrayChoices, CoresSplitAReductionAtTheCostOfMovingItsSums) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::memories_test

@@ -9,7 +9,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::outputs_test {
 namespace {
 
 namespace fs = std::filesystem;
@@ -135,4 +135,4 @@ TEST(Outputs, AWriteThatFailsHalfWayLeavesTheOldFile) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::outputs_test

@@ -1,7 +1,7 @@
 // The commands of docs/how-to/coral-questions.md, one test each, in its order.
 #include "tests/cli/advice.hpp"
 
-namespace ledge::test {
+namespace ledge::test::questions_test {
 namespace {
 
 using testing::Contains;
@@ -211,4 +211,4 @@ TEST(Question, WhyOneTransposedConvolutionDoesNotMap) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::questions_test

@@ -3,7 +3,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::real_models_test {
 namespace {
 
 /// The source models in a folder of the evidence, in a fixed order.
@@ -67,4 +67,4 @@ TEST(BadSizes, GetOneMessageAndStatus2) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::real_models_test

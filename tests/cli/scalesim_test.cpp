@@ -3,7 +3,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::scalesim_test {
 namespace {
 
 using nlohmann::json;
@@ -191,4 +191,4 @@ TEST(ArrayCommand, ChecksAProduct) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::scalesim_test

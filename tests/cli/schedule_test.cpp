@@ -1,7 +1,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::schedule_test {
 namespace {
 
 using testing::AllOf;
@@ -58,4 +58,4 @@ TEST(Schedule, ShowsSwappedBuffersAndTheHostsSteps) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::schedule_test

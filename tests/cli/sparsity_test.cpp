@@ -3,7 +3,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::sparsity_test {
 namespace {
 
 using nlohmann::json;
@@ -97,4 +97,4 @@ TEST(Sparsity, BadInputNamesThePlaceAndTheRemedy) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::sparsity_test

@@ -8,7 +8,7 @@
 #include "report/mapping.hpp"
 #include "tests/compiler/tiled.hpp"
 
-namespace ledge::test {
+namespace ledge::test::stage_search_test {
 namespace {
 
 /// The mapper takes any tiling within 1% of a layer's best.
@@ -129,4 +129,4 @@ TEST(StageSearch, DoesNotDependOnTheSizesThatCameBefore) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::stage_search_test

@@ -5,7 +5,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::sweep_test {
 namespace {
 
 using Arguments = std::vector<std::string>;
@@ -181,4 +181,4 @@ TEST(Sweep, ALayersNameStaysText) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::sweep_test

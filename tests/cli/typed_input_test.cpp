@@ -8,7 +8,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::typed_input_test {
 namespace {
 
 using testing::AllOf;
@@ -162,4 +162,4 @@ TEST(Caveats, ComeBeforeTheFigures) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::typed_input_test

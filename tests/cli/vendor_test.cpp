@@ -5,7 +5,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::vendor_test {
 namespace {
 
 using nlohmann::json;
@@ -152,4 +152,4 @@ TEST(Calibrate, NamesTheRowAtFault) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::vendor_test

@@ -6,7 +6,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::verdict_test {
 namespace {
 
 using nlohmann::json;
@@ -112,4 +112,4 @@ TEST(Compiler14, StoresTheReportedFlattenWhole) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::verdict_test

@@ -1,7 +1,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge::test {
+namespace ledge::test::warnings_test {
 namespace {
 
 using Words = std::vector<std::string>;
@@ -82,4 +82,4 @@ TEST(Warnings, CleanInputsGiveNone) {
 }
 
 }  // namespace
-}  // namespace ledge::test
+}  // namespace ledge::test::warnings_test

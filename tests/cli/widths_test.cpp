@@ -6,7 +6,7 @@
 #include "tests/cli/run.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::widths_test {
 namespace {
 
 using Flags = std::vector<std::string>;
@@ -121,4 +121,4 @@ TEST(Passes, SoftmaxAndTheNormsGoOverEachElementSeveralTimes) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::widths_test

@@ -2,7 +2,7 @@
 #include "tests/files.hpp"
 #include "tests/language_models.hpp"
 
-namespace ledge {
+namespace ledge::language_test {
 namespace {
 
 using test::refuses;
@@ -141,4 +141,4 @@ TEST(YamlAttention, MistakesNameTheirLayer) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::language_test

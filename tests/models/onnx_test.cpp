@@ -5,7 +5,7 @@
 #include "support/text.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::onnx_test {
 namespace {
 
 using testing::ElementsAre;
@@ -281,4 +281,4 @@ TEST(Onnx, BadFilesGetOneClearError) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::onnx_test

@@ -3,7 +3,7 @@
 #include "models/model.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::readers_test {
 namespace {
 
 using test::refuses;
@@ -109,4 +109,4 @@ TEST(YamlModel, RepeatedLayersGetNamesOfTheirOwn) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::readers_test

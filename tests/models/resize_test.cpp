@@ -1,7 +1,7 @@
 #include "models/model.hpp"
 #include "tests/files.hpp"
 
-namespace ledge {
+namespace ledge::resize_test {
 namespace {
 
 using test::refuses;
@@ -145,4 +145,4 @@ TEST(Resize, YoloMatchesTheFilesConvertedAtOtherSizes) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::resize_test

@@ -5,7 +5,7 @@
 #include "tests/files.hpp"
 #include "tests/models/tflite_file.hpp"
 
-namespace ledge {
+namespace ledge::tflite_test {
 namespace {
 
 using test::refuses;
@@ -237,4 +237,4 @@ TEST(Tflite, ASpectrumKeepsItsLengthAtAnyCountOfFrames) {
 }
 
 }  // namespace
-}  // namespace ledge
+}  // namespace ledge::tflite_test

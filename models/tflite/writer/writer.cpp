@@ -22,7 +22,7 @@ constexpr std::size_t kAlignment = 16;
 /// The one-byte field of an operator code holds this for the codes that do not fit it.
 constexpr std::int32_t kLargestSmallCode = 127;
 
-[[noreturn]] void damaged(std::string_view what) {
+[[noreturn]] void cannot_rewrite(std::string_view what) {
   throw InputError("the TFLite file is damaged ({}); copy or convert it again", what);
 }
 
@@ -162,7 +162,7 @@ class Writer {
                                                 Offset<Vector<std::int32_t>> outputs,
                                                 Offset<Vector<std::int32_t>> intermediates) {
     refuse_later_fields(op, stored_file::Operator::VT_DEBUG_INDEX);
-    if (op.opcode_index() >= source_.root().operator_codes()->size()) damaged("an operator has no code");
+    if (op.opcode_index() >= source_.root().operator_codes()->size()) cannot_rewrite("an operator has no code");
     const stored_file::OperatorCode& code = *source_.root().operator_codes()->Get(op.opcode_index());
     const std::uint32_t index =
         code_index(std::max<std::int32_t>(code.small_code(), code.code()), code.version(), code.custom_code());
@@ -185,7 +185,7 @@ class Writer {
   /// A tensor's index in the new file. It is written when first named, so those that nothing uses are left out.
   std::int32_t place(TensorId id) {
     if (id == kNoTensor) return id;
-    if (id < 0 || id >= std::ssize(graph_.tensors)) damaged("it names a tensor that it lacks");
+    if (id < 0 || id >= std::ssize(graph_.tensors)) cannot_rewrite("it names a tensor that it lacks");
     const auto [entry, added] = places_.try_emplace(id, tensors_.size());
     if (added) tensors_.push_back(id < source_.tensors() ? stored_tensor(id) : new_tensor(id));
     return static_cast<std::int32_t>(entry->second);
