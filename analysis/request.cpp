@@ -13,6 +13,7 @@ namespace ledge {
 namespace {
 
 const std::string& only(std::string_view what, const std::vector<std::string>& values) {
+  if (values.empty()) throw InputError("name a {}; `ledge list` shows the built-in ones", what);
   if (values.size() != 1) throw InputError("this command takes one {}, not {}", what, values.size());
   return values.front();
 }

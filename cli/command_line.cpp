@@ -59,7 +59,7 @@ Status parse_and_run(const std::vector<std::string>& arguments, const Console& c
     if (std::ranges::count(arguments, command.name) == 0) continue;
     for (const Option& option : command.options) bind(*sub, option, json);
   }
-  app.footer("`ledge COMMAND --help` gives its flags and an example.");
+  app.footer("`ledge COMMAND --help` gives its flags and an example. To start, try `ledge estimate mobilenet_v2`.");
 
   if (arguments.empty()) {
     console.err << app.help();

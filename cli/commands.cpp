@@ -14,12 +14,12 @@ Command estimate_command() {
       {"--mapping", &task->mapping, "FILE", "Run this tiling; the mapper chooses what it leaves out"},
       {"--emit-mapping", &task->emit_mapping, "FILE", "Write the tiling that was run, to edit or check"},
       {"--layers", &task->all_layers, "", "List every layer, not just the costliest"},
-      {"--segments", &task->segments, "N", "Cut the model for a pipeline of N chips, as the vendor's -n"},
-      {"--max-latency", &limits.max_latency, "TIME|Nfps", "Exit with 1 if a warm inference takes longer"},
+      {"--segments", &task->segments, "N", "Cut the model for a pipeline of N chips, like edgetpu_compiler -n"},
+      {"--max-latency", &limits.max_latency, "TIME|Nfps", "Exit with 1 if an inference after the first takes longer"},
       {"--max-streamed", &limits.max_streamed, "BYTES", "Exit with 1 if more parameters than this stay off chip"},
       {"--require-accelerator", &limits.require_accelerator, "", "Exit with 1 if any operator runs on the host"},
       {"--max-file", &task->max_file, "BYTES", "Exit with 1 if the compiled file is larger"},
-      {"--require-likely", &task->require_likely, "", "Exit with 1 if the vendor's compiler may fail"},
+      {"--require-likely", &task->require_likely, "", "Exit with 1 if edgetpu_compiler may fail"},
       {"--baseline", &task->baseline, "FILE", "Exit with 1 if a figure is worse than in this saved --json report"},
       {"--tolerance", &task->tolerance, "N%", "How far times and sizes may exceed the baseline's (default: 1%)"},
       {"--trace", &task->trace, "FILE", "Run the SystemC engine, and write its timeline for ui.perfetto.dev"},
@@ -28,7 +28,7 @@ Command estimate_command() {
       {"-l", &task->layout, "FILE", "SCALE-Sim's layout file, which is ignored"},
       {"-s", &task->save_traces, "Y|N", "SCALE-Sim's switch for address traces, which are never written"},
   };
-  return {"estimate", "Predict memory, placement and latency at one size; several models are co-compiled",
+  return {"estimate", "Predict latency and memory at one size; several models are co-compiled",
           "ledge estimate model.tflite --width 640 --height 480 --config coral-pcie",
           request_options(task->request) + own, performing(task)};
 }
@@ -45,7 +45,7 @@ Command advise_command() {
   Limits& limits = task->limits;
   const Options own{
       {"--near", &task->near, "N", "The size that you want; --width, --height or --size may give a range A:B"},
-      {"--max-latency", &limits.max_latency, "TIME", "Budget for a warm inference"},
+      {"--max-latency", &limits.max_latency, "TIME", "Budget for an inference after the first"},
       {"--max-streamed", &limits.max_streamed, "BYTES", "Budget for parameters that stay off chip"},
       {"--max-file", &task->max_file, "BYTES", "Budget for the compiled file"},
       {"--require-accelerator", &limits.require_accelerator, "", "Only sizes with no operator on the host"},
@@ -65,7 +65,7 @@ Command fix_command() {
       {"--skip", &task->skip, "CHANGE,...", "Choose the best of the other changes"},
       json_option(),
   };
-  return {"fix", "Write a TFLite model at a size, with the changes that help and need no retraining",
+  return {"fix", "Rewrite a TFLite model with the changes that help and need no retraining",
           "ledge fix model.tflite --size 320 -o fixed.tflite", request_options(task->request) + own, performing(task)};
 }
 
@@ -84,7 +84,7 @@ Command check_command() {
       {"--tolerance", &task->tolerances, "[FIGURE=]N%", "Exit with 1 beyond this error, in all figures or one"},
       json_option(),
   };
-  return {"check", "Check a prediction against the vendor's compiler, or a mapping against the hardware",
+  return {"check", "Verify a tiling, or compare a prediction with edgetpu_compiler's output",
           "ledge check model.tflite --against model_edgetpu.tflite", request_options(task->request) + own,
           performing(task)};
 }
@@ -99,7 +99,7 @@ Command schedule_command() {
 Command inspect_command() {
   const auto task = std::make_shared<InspectTask>();
   const Options own{{"FILE", &task->file, "", "A file that edgetpu_compiler wrote"}, json_option()};
-  return {"inspect", "Show what the vendor's compiler decided, and the link time it implies",
+  return {"inspect", "Show what edgetpu_compiler decided in a compiled file",
           "ledge inspect model_edgetpu.tflite --config coral-usb2", hardware_options(task->request) + own,
           performing(task)};
 }
@@ -133,7 +133,7 @@ Command import_command() {
       {"-o,--output", &task->output, "FOLDER", "Where to write hardware.yaml, model.yaml and mapping.yaml"},
       json_option(),
   };
-  return {"import", "Turn Timeloop's files into ledge's, and name what they cannot say",
+  return {"import", "Convert Timeloop's files, and list what is left out",
           "ledge import timeloop arch.yaml problem.yaml map.yaml -o imported", own, performing(task)};
 }
 
@@ -146,7 +146,7 @@ Command array_command() {
       {"--vcd", &task->vcd, "FILE", "Write the waveform of every register"},
       json_option(),
   };
-  return {"array", "Multiply int8 matrices on a clocked array of PEs, and check its cycles and results",
+  return {"array", "Check the cycle formulas on a systolic array simulated clock by clock",
           "ledge array 6x10x7 --set array.rows=4 --set array.columns=4 --vcd array.vcd", hardware + own,
           performing(task)};
 }
@@ -172,7 +172,7 @@ Command config_command() {
     if (!words->name.empty()) words->task.request.configs.push_back(words->name);
     return perform(words->task, session);
   };
-  return {"config", "Show a resolved hardware description, with the meaning of each key",
+  return {"config", "Show every key of a hardware config, with its value and meaning",
           "ledge config show systolic-32x32 --set array.rows=64", hardware_options(words->task.request) + own, run};
 }
 

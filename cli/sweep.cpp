@@ -95,8 +95,8 @@ Command sweep_command() {
   const Options own{
       {"--plan", &task->plan, "FILE", "A YAML file of axes; flags overrule it"},
       {"--where", &task->where, "'METRIC<=LIMIT'", "A constraint on the best points and the front"},
-      {"--pareto", &task->pareto, "METRIC,...", "List the points that none beats on all these"},
-      {"--rates", &task->rates, "N,N...", "The calls a second of each model: make one front for all of them"},
+      {"--pareto", &task->pareto, "METRIC,...", "List the Pareto front of these metrics"},
+      {"--rates", &task->rates, "N,N...", "Each model's calls a second, to choose one chip for all of them"},
       json_option(),
       {"--csv", &task->csv, "FILE", "Write every row as it comes; - is the standard output"},
       html_option(task->html),

@@ -31,7 +31,7 @@ std::string verdict_lines(const Advice& advice) {
   const Summary summary = baseline.summary();
   if (summary.compiles == Compiles::fails) return "Expected not to compile:\n" + doubt_items(advice);
   std::string lead = summary.compiles == Compiles::likely ? "Likely to compile: " : "May not compile. If it does: ";
-  if (!baseline.hardware->has_vendor_compiler()) lead = "";
+  if (!baseline.hardware->has_vendor_compiler()) lead = "Latency: ";
   if (summary.accelerator_operators == 0) lead = "Nothing runs on the accelerator: ";
   return paragraph(lead + figures_phrase(summary) + '.') + doubt_items(advice);
 }
@@ -112,7 +112,8 @@ std::string plan_section(const Advice& advice) {
   const Plan& plan = advice.plan;
   const Evaluation& baseline = advice.baseline->evaluation;
   if (plan.changes.empty()) {
-    if (baseline.program.verdict.compiles == Compiles::fails) return "\nNo change that ledge can make mends that.\n";
+    if (baseline.program.verdict.compiles == Compiles::fails)
+      return "\nNo change that ledge knows would make it compile.\n";
     if (!advice.changes.empty()) return "\nNeither `ledge fix` nor a compiler flag gains anything.\n";
     return "\nLeave it as it is: no change that ledge knows makes this size faster or smaller.\n";
   }

@@ -38,13 +38,13 @@ std::string best_sizes_section(const SizeAdvice& sizes, const Budget& budget, bo
              format_bytes(amounts.compiled_file()), format_bytes(amounts[Account::streamed_parameters]),
              format_count(point.summary.host_operators), verdict_words(point.summary.compiles), std::string(remark)});
   };
-  for (const SizePoint& point : sizes.best_near) add(point, point.extent == sizes.wanted ? "the one wanted" : "");
-  if (sizes.best_per_element) add(*sizes.best_per_element, "least time an input element");
+  for (const SizePoint& point : sizes.best_near) add(point, point.extent == sizes.wanted ? "the size asked for" : "");
+  if (sizes.best_per_element) add(*sizes.best_per_element, "least time per input element");
   if (budget.given())
     add(*sizes.largest, sizes.largest->extent == sizes.last ? "largest within the budget, and the last tried"
                                                             : "largest within the budget");
-  return section(fmt::format("Best {}s near {}, from {} to {}: no larger one is as fast, or much smaller", axis,
-                             sizes.wanted, sizes.first, sizes.last),
+  return section(fmt::format("Best {}s near {}, of {} to {}: no larger one is as fast{}", axis, sizes.wanted,
+                             sizes.first, sizes.last, compiled ? ", or has a much smaller file" : ""),
                  table.render());
 }
 
@@ -64,7 +64,7 @@ std::string runs_section(const SizeAdvice& sizes, const Graph& graph) {
                limit ? fmt::format("{}{}{}", label(limit->rule), where.empty() ? "" : " at ", where) : ""});
   }
   const auto unlisted = std::ssize(sizes.runs) - listed;
-  return section("Where the placement or the verdict changes",
+  return section("Where operators move to the host, or compiling comes into doubt",
                  table.render() + (unlisted > 0 ? fmt::format("  --json lists {} more.\n", unlisted) : ""));
 }
 
@@ -83,7 +83,7 @@ std::string budget_answer(const Advice& advice) {
 
 std::string band_sentence(const Advice& advice) {
   const double error = advice.baseline->hardware.latency_error;
-  if (error == 0) return "The hardware's description gives no error band.";
+  if (error == 0) return "The hardware's description does not say how far off its latencies may be.";
   const std::string band = fmt::format("Latencies may be off by {:.0f}%", 100 * error);
   if (!advice.sizes || !advice.sizes->largest) return band + '.';
   const std::optional<SizePoint>& sure = advice.sizes->largest_sure;

@@ -26,7 +26,7 @@ std::string yaml_string(std::string_view text) { return "'" + replace_all(printa
 
 std::string errors_table(const Calibration& calibration) {
   Table table("lrr");
-  table.add({"error", "median", "9 in 10 within"});
+  table.add({"error", "median", "90th percentile"});
   const auto add = [&table](std::string what, const FitError& error) {
     table.add({std::move(what), percent(error.median), percent(error.ninth_decile)});
   };

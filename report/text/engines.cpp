@@ -11,6 +11,15 @@
 #include "sim/roofline.hpp"
 
 namespace ledge {
+namespace {
+
+std::string bound_words(std::string_view bound) {
+  if (bound == "array") return "the array";
+  if (bound == "link") return "off-chip transfers";
+  return bound == "weight_link" ? "the weights' transfers" : fmt::format("the memory '{}'", printable(bound));
+}
+
+}  // namespace
 
 std::string_view to_string(StallCause cause) {
   constexpr std::array<std::string_view, kStallCauseCount> kNames{"link_bandwidth", "link_latency", "bank_conflict"};
@@ -36,7 +45,7 @@ std::string stalls_text(const Evaluation& evaluation, bool all_layers) {
     if (const RooflinePoint& point = points[layer]; point.macs > 0) {
       row.insert(row.end(), {point.off_chip_bytes > 0 ? fmt::format("{:.1f}", point.macs_per_byte()) : "on chip",
                              fmt::format("{:.1f}", point.macs_per_cycle),
-                             fmt::format("{:.1f}", point.roof_macs_per_cycle), printable(point.bound)});
+                             fmt::format("{:.1f}", point.roof_macs_per_cycle), bound_words(point.bound)});
     }
     row.resize(8);
     table.add(std::move(row));
@@ -68,7 +77,7 @@ std::string bounds_text(const Evaluation& evaluation) {
   std::ranges::stable_sort(tallies, std::greater{}, &Tally::cycles);
   std::string text;
   for (const Tally& tally : tallies) {
-    text += fmt::format("{} {} in {}, with {} of the cycles", text.empty() ? "Bound by:" : ";", printable(tally.name),
+    text += fmt::format("{} by {} in {} ({} of the cycles)", text.empty() ? "Bound" : ";", bound_words(tally.name),
                         counted(tally.layers, "layer"),
                         format_share(real(tally.cycles) / std::max(real(estimate.total_cycles()), 1.0)));
   }
@@ -81,7 +90,7 @@ std::string pe_check_text(const PeCheck& check) {
   table.add({"Folds", format_count(check.folds)});
   table.add({"Cycles, clocked", format_count(check.clocked_cycles)});
   table.add({"Cycles, by the formula", format_count(check.formula_cycles)});
-  table.add({"Outputs equal to Eigen's", format_count(m * n - check.wrong_outputs) + " of " + format_count(m * n)});
+  table.add({"Outputs that are correct", format_count(m * n - check.wrong_outputs) + " of " + format_count(m * n)});
   return fmt::format("{}x{} times {}x{} on {} x {} PEs, {}\n\n{}", m, k, k, n, check.array.rows, check.array.columns,
                      replace_all(kDataflowNames[static_cast<std::size_t>(check.array.dataflow)], "_", "-"),
                      table.render());

@@ -34,7 +34,7 @@ std::string cache_section(const Evaluation& evaluation) {
   add_operator_rows(summary, table);
   table.add({"Compiled file", format_bytes(summary.amounts.compiled_file())});
   table.add({"Instructions, sent with every inference", format_bytes(summary.amounts[Account::instructions])});
-  table.add({"Activations in the fullest tile", format_bytes(summary.activation_peak_per_core)});
+  table.add({"Activations in the fullest core", format_bytes(summary.activation_peak_per_core)});
   table.add({"Activations spilled off chip", format_bytes(summary.amounts[Account::spill])});
   // The vendor's compiler reports success even when it maps nothing.
   const bool idle = evaluation.program.subgraphs == 0 && summary.compiles == Compiles::likely;
@@ -72,9 +72,9 @@ std::string latency_section(const Evaluation& evaluation) {
                         format_quantity(evaluation.hardware->clock_hz, Unit::hertz));
   }
   Table table("lr");
-  table.add({"compute", format_time(estimate.compute_time)});
-  table.add({"link", format_time(estimate.link_time)});
-  table.add({"host", format_time(estimate.host_time)});
+  table.add({"compute on the chip", format_time(estimate.compute_time)});
+  table.add({"waiting for transfers", format_time(estimate.link_time)});
+  table.add({"compute on the host", format_time(estimate.host_time)});
   return text + '\n' + table.render();
 }
 
@@ -97,7 +97,7 @@ std::string layers_section(const Evaluation& evaluation, bool all_layers) {
          evaluation.program.placements[layer].side == Side::host ? "host" : "chip",
          format_bytes(amounts[layer].parameters()), format_count(estimate.cycles()), format_time(estimate.latency)});
   }
-  return (all_layers ? "\nLayers\n" : "\nCostliest layers, with their transfers\n") + table.render();
+  return (all_layers ? "\nLayers\n" : "\nSlowest layers, with the time of their transfers\n") + table.render();
 }
 
 std::string verdict_section(const Evaluation& evaluation) {
@@ -132,15 +132,21 @@ std::string estimate_text(const Evaluation& evaluation, bool all_layers) {
   std::string text = evaluation_title(evaluation) + "\n\n" + caveats_section(evaluation);
   text += caches ? cache_section(evaluation) : array_section(evaluation);
   text += verdict_section(evaluation);
-  text += latency_section(evaluation) + generation_text(evaluation);
-  if (!caches) text += bounds_text(evaluation) + components_text(evaluation);
+  text += latency_section(evaluation);
+  if (!caches) text += bounds_text(evaluation);
+  text += generation_text(evaluation);
+  if (!caches) text += components_text(evaluation);
   text += layers_section(evaluation, all_layers);
   if (evaluation.engine == Engine::systemc) text += stalls_text(evaluation, all_layers);
-  text += section("Left on the host (`ledge advise` prices the remedies)",
+  text += section("Left on the host (`ledge advise` says what would help)",
                   items(blocker_remarks(diagnose(evaluation), evaluation)));
-  text += section("What costs extra", items(cost_remarks(evaluation)));
-  text += section("Assumed", items(assumption_remarks(evaluation)));
-  return text;
+  const Remarks costs = cost_remarks(evaluation);
+  Remarks assumptions = assumption_remarks(evaluation);
+  // A cost that rests on an assumption says so itself.
+  std::erase_if(assumptions, [&](const std::string& assumption) {
+    return std::ranges::any_of(costs, [&](const std::string& cost) { return cost.starts_with(assumption); });
+  });
+  return text + section("What costs extra", items(costs)) + section("Assumed", items(assumptions));
 }
 
 }  // namespace ledge

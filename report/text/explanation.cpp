@@ -113,7 +113,7 @@ std::string explanation_text(const Explanation& explanation) {
   text += rules_table(explanation);
   const std::string peaks = peak_item(*explanation.before, side_name(explanation, false)) +
                             peak_item(*explanation.after, side_name(explanation, true));
-  return peaks.empty() ? text : text + "\nThe most activations held by one of the chip's tiles (its cores)\n" + peaks;
+  return peaks.empty() ? text : text + "\nThe most activations that one core holds at once\n" + peaks;
 }
 
 }  // namespace ledge

@@ -33,7 +33,7 @@ std::string totals_table(const MappingCheck& check) {
   const Summary& best = check.best;
   const Bytes least_bytes = check.bound.off_chip_bytes;
   Table table("lrrr");
-  table.add({"", "this mapping", "the mapper's", "lower bound"});
+  table.add({"", "this mapping", "ledge's best", "lower bound"});
   table.add({"cycles", format_count(given.amounts[Account::cycles]), format_count(best.amounts[Account::cycles]),
              format_count(check.bound.cycles())});
   table.add({"off-chip traffic", format_bytes(given.off_chip_bytes), format_bytes(best.off_chip_bytes),
@@ -51,7 +51,7 @@ std::string slower_layers(const MappingCheck& check) {
   std::ranges::stable_sort(layers, {}, [](const CheckedLayer& layer) { return layer.best - layer.given; });
   layers.resize(std::min(layers.size(), kMappedLayers));
   Table table("lrrr");
-  table.add({"layer", "this mapping", "the mapper's", "lower bound"});
+  table.add({"layer", "this mapping", "ledge's best", "lower bound"});
   for (const CheckedLayer& layer : layers) {
     table.add({layer_label(check.given.graph(), layer.layer), format_count(layer.given), format_count(layer.best),
                format_count(layer.bound)});

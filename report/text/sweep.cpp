@@ -59,13 +59,14 @@ std::string findings_section(const Space& space, const SweepResult& result, cons
     const std::string heading = cliff_heading(space, finding.largest_at, finding.largest);
     text += '\n' + paragraph(fmt::format("{}: {}", heading, counted(cliffs, "cliff")), fmt::format("  {}. ", i + 1));
     if (cliffs > 1) text += paragraph(describe_pattern(space, finding), "     ");
-    text += paragraph(describe_jump(space, finding.largest_at, finding.largest), "     ");
+    const std::string jump = describe_jump(space, finding.largest_at, finding.largest);
+    text += paragraph((cliffs > 1 ? "Largest: " : "") + jump, "     ");
     text += paragraph(causes.at(finding.largest_at), "     ");
     if (const std::string good = describe_good_sizes(space, finding); !good.empty()) text += paragraph(good, "     ");
   }
   if (listed < result.findings.size())
     text += fmt::format("\n  --json lists {} more.\n", result.findings.size() - listed);
-  return text + "\n  `ledge explain` with the two sides of a cliff gives all its parts.\n";
+  return text + "\n  For every cause of a cliff, run `ledge explain` on its two sides.\n";
 }
 
 struct Column {

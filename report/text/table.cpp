@@ -50,7 +50,9 @@ std::string paragraph(std::string_view text, std::string_view lead) {
   std::string result(lead);
   std::size_t column = 0;
   for (const std::string_view word : split(safe, " ")) {
-    if (column > 0 && lead.size() + column + width_of(word) >= kColumns) {
+    // The sides of a comparison open with their names in brackets, and are easier to compare one below the other.
+    const bool opens_side = word.starts_with('[') && result.ends_with('.');
+    if (column > 0 && (opens_side || lead.size() + column + width_of(word) >= kColumns)) {
       result.append("\n").append(lead.size(), ' ');
       column = 0;
     } else if (column > 0) {

@@ -13,10 +13,10 @@ std::string memory_table(const CompiledModel& compiled) {
   Table table("lr");
   table.add({"Cached parameters", format_bytes(total.cached_parameters)});
   table.add({"Streamed parameters", format_bytes(total.streamed_parameters)});
-  table.add({"  of both, the compiler's selection matrices", format_bytes(total.selection_matrices)});
+  table.add({"  relayout matrices within both", format_bytes(total.selection_matrices)});
   table.add({"Instructions, sent with every inference", format_bytes(total.run_instructions)});
   table.add({"Instructions that fill the cache", format_bytes(total.cache_instructions)});
-  table.add({"Activations in the fullest tile", format_bytes(total.activation_peak_per_core)});
+  table.add({"Activations in the fullest core", format_bytes(total.activation_peak_per_core)});
   table.add({"Scratch for spilled activations", format_bytes(total.scratch)});
   table.add({"Edge TPU subgraphs", format_count(std::ssize(compiled.calls))});
   table.add({"Operators on the host", format_count(compiled.host_operator_count())});
@@ -57,7 +57,8 @@ std::string inspection_text(const CompiledModel& compiled, const LinkTime& time,
   std::string text = fmt::format("{}: {}, for runtime {} or newer\n\n", printable(compiled.name),
                                  format_bytes(compiled.file_bytes), compiled.min_runtime);
   text += memory_table(compiled);
-  text += fmt::format("\nLink time on {}, with no compute: {}\n", printable(hardware.name), format_time(time.steady()));
+  text +=
+      fmt::format("\nTime of the transfers alone, on {}: {}\n", printable(hardware.name), format_time(time.steady()));
   text += link_table(compiled, time);
   if (compiled.calls.size() > 1) text += "\nSubgraphs\n" + calls_table(compiled);
   if (!compiled.host_operators.empty()) {

@@ -137,8 +137,8 @@ std::string_view remedy(const Decision& decision, const SizedGraph& sized) {
   const DataType type = decision.rule == Rule::not_quantized ? graph.tensors[decision.tensor].type : DataType::float32;
   const bool unquantizable = type == DataType::int32 || type == DataType::int64 || type == DataType::boolean;
   if (const std::string_view words = words_for(decision.rule).remedy; !words.empty() && !unquantizable) return words;
-  return traits_of(op).has(OpTraits::kReluVariant) ? "Swap it for an activation that maps."
-                                                   : "Keep it outside the mapped part.";
+  return traits_of(op).has(OpTraits::kReluVariant) ? "Swap it for an activation that the accelerator has."
+                                                   : "Keep it outside the accelerator's part of the model.";
 }
 
 std::string figures_phrase(const Summary& summary, std::int64_t calls) {

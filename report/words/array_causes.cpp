@@ -138,7 +138,7 @@ std::string burst_words(std::span<const Transfer* const> transfers, Bytes burst)
                      format_bytes(burst));
 }
 
-/// "1.00 MiB over the link in 8 parts, which takes 1.05 ms at a bandwidth of 1 GB/s".
+/// "1.00 MiB to and from off-chip memory in 8 parts, which takes 1.05 ms at a bandwidth of 1 GB/s".
 std::string traffic_words(std::span<const Transfer* const> transfers, const Channel& channel) {
   Bytes bytes = 0;
   std::int64_t parts = 0;
@@ -146,9 +146,10 @@ std::string traffic_words(std::span<const Transfer* const> transfers, const Chan
     bytes = checked_add(bytes, transfer->bytes);
     parts = checked_add(parts, transfer->parts);
   }
-  const std::string way = channel.memory != nullptr ? fmt::format("the channel to '{}'", printable(channel.name))
-                                                    : "the " + replace_all(channel.name, "_", " ");
-  const std::string text = fmt::format("{} over {} in {}", format_bytes(bytes), way, counted(parts, "part"));
+  const std::string way = channel.memory != nullptr ? fmt::format("over the channel to '{}'", printable(channel.name))
+                          : channel.name == "link"  ? "to and from off-chip memory"
+                                                    : "over the weights' own channel";
+  const std::string text = fmt::format("{} {} in {}", format_bytes(bytes), way, counted(parts, "part"));
   const double rate = channel.load_bytes_per_second;
   if (rate == 0) return text;
   return fmt::format("{}, which takes {} at a bandwidth of {}", text,
@@ -181,10 +182,10 @@ std::string stall_words(const Site& site) {
     traffic += (traffic.empty() ? "" : ", and ") + traffic_words(transfers[slot(first)], channels[first]);
     bursts += burst_words(transfers[slot(first)], channels[first].burst_bytes);
   }
-  std::string text = "Nothing crosses the link beside its compute.";
+  std::string text = "Nothing moves on or off chip while it computes.";
   if (!traffic.empty()) {
     text =
-        fmt::format("Its {} move{} {}, beside {} of compute.{}", counted(site.tile.tiles, "tile"),
+        fmt::format("Its {} move{} {}, against {} of compute.{}", counted(site.tile.tiles, "tile"),
                     site.tile.tiles == 1 ? "s" : "", traffic, time_of(real(layer.compute) / site.step.repeats), bursts);
   }
   if (requests > 0) {
@@ -192,7 +193,7 @@ std::string stall_words(const Site& site) {
                         counted(checked_round(requests), "request"), time_of(request_cycles));
   }
   if (const Cycles cycles = layer.stalls[slot(StallCause::link_latency)])
-    text += fmt::format(" It waits {} for the link's latency.", time_of(real(cycles) / site.step.repeats));
+    text += fmt::format(" It waits {} for the latency of off-chip memory.", time_of(real(cycles) / site.step.repeats));
   if (site.step.repeats > 1) text += fmt::format(" That is in each of {} blocks.", format_count(site.step.repeats));
   return text;
 }
@@ -205,7 +206,7 @@ std::string bandwidth_words(const Site& site) {
   };
   const Memory& memory = site.hardware.memories[layer.bound.memory];
   std::string text = fmt::format(
-      "The busiest memory on the chip is '{}', which moves {:.4g} B a cycle{} and is busy for {}, beside {} of "
+      "The busiest memory on the chip is '{}', which moves {:.4g} B a cycle{} and is busy for {}, against {} of "
       "compute.",
       printable(memory.name), memory.bytes_per_cycle(site.hardware.clock_hz),
       memory.instances > 1 ? " in each instance" : "", time_of(layer.bound.cycles), time_of(layer.compute));

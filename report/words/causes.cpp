@@ -15,9 +15,9 @@ std::string_view figure_words(Figure figure) {
   switch (figure) {
     case Figure::compiled_file: return "The compiled file";
     case Figure::latency: return "The latency";
-    case Figure::streamed_parameters: return "What is streamed over the link";
+    case Figure::streamed_parameters: return "The amount of streamed parameters";
     case Figure::instructions: return "The instruction stream";
-    case Figure::spill: return "What is spilled off chip";
+    case Figure::spill: return "The amount spilled off chip";
   }
   return {};
 }
@@ -139,11 +139,11 @@ std::string describe(const KnockOn& effect, const Explanation& explanation) {
   switch (effect.kind) {
     case KnockOnKind::left_cache:
       return fmt::format(
-          "The parameters of {} leave the on-chip cache{}: {} now cross the link on every inference ({}).", layers,
+          "The parameters of {} leave the on-chip cache{}: {} are now streamed in for every inference ({}).", layers,
           origin, streamed, time);
     case KnockOnKind::entered_cache:
       return fmt::format(
-          "The parameters of {} now fit the on-chip cache{}: {} no longer cross the link on every "
+          "The parameters of {} now fit the on-chip cache{}: {} are no longer streamed in for every "
           "inference ({}).",
           layers, origin, streamed, time);
     case KnockOnKind::followed_to_host: return fmt::format("The host now runs {} too{} ({}).", layers, origin, time);

@@ -61,7 +61,7 @@ std::string describe(const Regression& regression) {
 std::string describe(const LatencyBudget& budget) {
   const auto judged = [&](const ClockedLatency& at) {
     const std::string_view outcome = at.latency > budget.limit     ? "over it"
-                                     : at.band.high > budget.limit ? "within it, but not by the error band"
+                                     : at.band.high > budget.limit ? "within it, but the top of that range is not"
                                                                    : "within it";
     return fmt::format("{}, {} is {}.", format_quantity(at.clock_hz, Unit::hertz), with_band(at.latency, at.band),
                        outcome);

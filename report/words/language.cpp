@@ -14,8 +14,8 @@ namespace {
 
 std::string bound_words(const Evaluation& evaluation) {
   const BusyTimes busy = busy_times(evaluation);
-  return fmt::format("This step is bound by {}: {} take {} over the link, beside {} of compute.",
-                     busy.link_bound() ? "the link" : "compute", format_bytes(evaluation.estimate.used.off_chip_bytes),
+  return fmt::format("This step is {}-bound: moving {} to and from off-chip memory takes {}, and the compute takes {}.",
+                     busy.link_bound() ? "memory" : "compute", format_bytes(evaluation.estimate.used.off_chip_bytes),
                      format_time(busy.link), format_time(busy.compute));
 }
 
@@ -25,7 +25,7 @@ std::string describe(const OtherWidth& width) {
   constexpr std::array<std::string_view, 3> kUses{"weights", "activations", "keys and values in the cache"};
   constexpr std::array<std::string_view, 3> kFlags{"--weights", "--activations", "--kv-cache"};
   return fmt::format(
-      "The model's {} {} are priced at {} bits, not {}. {} TYPE, or else the hardware's `bits`, sets that.",
+      "The model's {} {} are priced at {} bits, not {}. To choose, use {} TYPE or the hardware's `bits`.",
       to_string(width.type), kUses[slot(width.use)], width.priced_bits, element_bits(width.type),
       kFlags[slot(width.use)]);
 }

@@ -10,6 +10,7 @@
 #include "report/words/names.hpp"
 #include "report/words/rule_table.hpp"
 #include "report/words/rules.hpp"
+#include "report/words/sweep.hpp"
 #include "support/text.hpp"
 
 namespace ledge {
@@ -80,8 +81,9 @@ std::string decision_remark(const Decision& decision, const Evaluation& evaluati
 }
 
 std::string rule_remark(const NotableRule& rule, const Evaluation& evaluation) {
-  return decision_remark(rule.largest, evaluation,
-                         rule.layers > 1 ? fmt::format(" The same goes for {} more.", rule.layers - 1) : "");
+  return decision_remark(
+      rule.largest, evaluation,
+      rule.layers > 1 ? fmt::format(" The same goes for {}.", counted(rule.layers - 1, "more layer")) : "");
 }
 
 Remarks doubt_remarks(const Evaluation& evaluation) {
@@ -112,8 +114,9 @@ Remarks blocker_remarks(const Diagnosis& diagnosis, const Evaluation& evaluation
     remarks.push_back(decision_remark(group.lead->first, evaluation, more));
   }
   if (diagnosis.followers > 0) {
-    remarks.push_back(fmt::format("{} more would map, but come after these, and take {} on the host.",
-                                  diagnosis.followers, format_time(diagnosis.followers_time)));
+    remarks.push_back(fmt::format("{} could run on the accelerator, but must follow these on the host, for {}.",
+                                  counted(diagnosis.followers, "more operator"),
+                                  format_time(diagnosis.followers_time)));
   }
   return remarks;
 }

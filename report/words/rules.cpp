@@ -49,10 +49,10 @@ std::string describe(const Decision& decision, const SizedGraph& sized) {
                decision.rule == Rule::dataflow ? replace_all(kDataflowNames[decision.needed], "_", "-") : ""),
       fmt::arg("limit", format_count(decision.available)));
   if (decision.rule == Rule::relayout_matrix && decision.assumed && decision.available > 0) {
-    sentence += fmt::format(" It is split into blocks of {}, like the only matrix so large in a compiled file.",
+    sentence += fmt::format(" It is split into blocks of {}, as in the one known file with so large a matrix.",
                             format_bytes(decision.available));
   }
-  if (decision.assumed) sentence += " (Assumed: no evidence confirms this case.)";
+  if (decision.assumed) sentence += " (Assumed, and not confirmed for this case.)";
   return sentence;
 }
 

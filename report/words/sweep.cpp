@@ -123,7 +123,7 @@ std::string describe_cause(const Cliff& cliff, const Explanation& explanation) {
   if (is_slower_with_more_memory(explanation)) {
     text +=
         " The side with more memory is the slower. The vendor's rule causes that, and not a lack of room: its compiler "
-        "takes the first remedy that fits, such as a spill before bands, and does not compare their times.";
+        "takes the first remedy that fits, such as spilling a tensor, and does not compare their times.";
   }
   return text;
 }
@@ -139,11 +139,10 @@ std::string describe_pattern(const Space& space, const Finding& finding) {
                        format_count(checked_round(step * std::round(*finding.area / step))));
   }
   if (finding.pattern) return describe_period(axis, *finding.pattern, span);
-  std::string text =
-      fmt::format("{}: {} up and {} down", span, format_count(finding.rises), format_count(finding.falls));
+  std::string text = fmt::format("{}: {} and {}", span, counted(finding.rises, "rise"), counted(finding.falls, "fall"));
   for (const std::int64_t index :
        std::span(finding.first_rises).first(std::min(finding.first_rises.size(), kListedRises))) {
-    text += (index == finding.first_rises.front() ? ". Up at " : ", ") + axis.label(index);
+    text += (index == finding.first_rises.front() ? ". It rises at " : ", ") + axis.label(index);
   }
   return text + (finding.first_rises.size() > kListedRises ? " and more." : ".");
 }
@@ -204,7 +203,7 @@ std::vector<std::string> sweep_notes(const Sweep& sweep, const SweepResult& resu
 std::string best_heading(const Space& space, const SweepResult& result) {
   if (result.best_is_all) return "Points";
   if (space.line_axis() == nullptr || !space.line_axis()->is_extent()) return "Fastest points";
-  return "Best sizes: in each eighth of the range, the least latency for the size of the input";
+  return "Best sizes: the least latency per input element, in each eighth of the range";
 }
 
 }  // namespace ledge

@@ -23,10 +23,10 @@ std::string_view sentence_for(Fault fault) {
       return "The loop over {loop} steps by {available} with tiles of {needed}, so it does some twice.";
     case Fault::overrun: return "The loop over {loop} runs {available} times, and is past its end after {needed}.";
     case Fault::halo:
-      return "The kernel needs a halo of {needed} {loop} past each tile or band, and {available} are loaded.";
+      return "The kernel needs a halo of {needed} {loop} past each tile or band, and the mapping has {available}.";
     case Fault::capacity:
       return "It needs {needed} B of {memory}, double buffers and kept tensors included, and there are {available} B. "
-             "{rows}The most goes to {tenant}{advice}.";
+             "{rows}The largest share is for {tenant}{advice}.";
     case Fault::out_of_bounds: return "In {memory}, {tenant} would end at {needed} B, and there are {available} B.";
     case Fault::overlap:
       return "In {memory}, {tenant} would end at {needed} B, past the start of {other} at {available} B.";
@@ -66,7 +66,7 @@ std::string describe(const Violation& violation, const Evaluation& evaluation) {
   const Bytes row = violation.memory ? evaluation.hardware->memories[*violation.memory].row_bytes : 0;
   const std::string rows = row == 0
                                ? ""
-                               : fmt::format("That is {} rows of {}. ", format_count(ceil_div(violation.needed, row)),
+                               : fmt::format("That is {} rows of a memory that has {}. ", format_count(ceil_div(violation.needed, row)),
                                              format_count(violation.available / row));
   return fmt::format(fmt::runtime(sentence_for(violation.fault)), fmt::arg("loop", loop), fmt::arg("rows", rows),
                      fmt::arg("memory", memory), fmt::arg("parts", memory.empty() ? "cells" : "instances of " + memory),

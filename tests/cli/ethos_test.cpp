@@ -20,7 +20,7 @@ json estimate(const std::string& model, const std::string& config, const std::st
 TEST(Ethos, NamesTheFlashWhereItIsTheBound) {
   const test::Outcome outcome =
       test::ledge({"estimate", "small_cnn", "--config=ethos-u55", "--set=off_chip.flash.bandwidth=5MB/s"});
-  EXPECT_THAT(outcome.out, HasSubstr("Bound by: flash in "));
+  EXPECT_THAT(outcome.out, HasSubstr("Bound by the memory 'flash' in "));
 }
 
 TEST(Ethos, WeightBandwidthBindsASearch) {

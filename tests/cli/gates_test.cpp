@@ -51,8 +51,9 @@ TEST(Gates, ABudgetStatesTheClockAndTheBand) {
   const Outcome close = ledge({"estimate", "mobilenet_v2", "--max-latency", tight});
   EXPECT_EQ(close.status, 0);
   EXPECT_THAT(close.out, HasSubstr("The budget is"));
-  EXPECT_THAT(close.err, AllOf(HasSubstr("At 500 MHz"), HasSubstr("(expect "), HasSubstr("not by the error band"),
-                               HasSubstr("250 MHz"), HasSubstr("is over it")));
+  EXPECT_THAT(close.err,
+              AllOf(HasSubstr("At 500 MHz"), HasSubstr("(expect "), HasSubstr("the top of that range is not"),
+                    HasSubstr("250 MHz"), HasSubstr("is over it")));
   EXPECT_THAT(ledge({"estimate", "mobilenet_v2", "--max-latency", tight, "--clock", "max"}).err,
               Not(HasSubstr("250 MHz")));
   EXPECT_EQ(ledge({"estimate", "mobilenet_v2", "--max-latency", "1s"}).err, "");

@@ -180,7 +180,7 @@ TEST(Llama8B, SweepsFindWhereTheCacheLeavesAndWherePrefillTurns) {
   const json prompts = run("sweep", llama_8b(), {"--dim", "tokens=64:512:x2"}, "tpu-v6e");
   const std::vector<json> turns = findings_of(prompts, "link_bound");
   ASSERT_EQ(turns.size(), 1);
-  EXPECT_THAT(turns[0].dump(), testing::ContainsRegex("bound by the link.*bound by compute"));
+  EXPECT_THAT(turns[0].dump(), testing::ContainsRegex("is memory-bound.*is compute-bound"));
 }
 
 }  // namespace
