@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Prints the arrays' tables of docs/explanation/accuracy.md, and draws its plot. It needs the evidence folder, and matplotlib."""
+"""Prints the errors on Gemmini and the TPU v3 for docs/explanation/accuracy.md, and draws its plot.
+
+It needs the measurements in ../shared, and matplotlib.
+"""
 
 import argparse
 import csv

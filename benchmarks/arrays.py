@@ -1,5 +1,10 @@
 #!/usr/bin/env python3
-"""Prints the Markdown tables of docs/explanation/arrays.md: ResNet-50 on NVDLA's sizes, and off-chip traffic as SRAM grows."""
+"""Prints ResNet-50 on NVDLA's sizes, for docs/explanation/accuracy.md, and how off-chip traffic follows the SRAM.
+
+NVIDIA's frame rates are its own estimates, from the NVDLA primer. That gives only the number of MACs, so the vector
+lanes, and the array's shape below the largest, are assumed. ledge is too hopeful for the two sizes with a 128 KiB
+buffer. A likely cause, not confirmed, is that its mapper finds tilings that NVDLA's fixed loop order cannot run.
+"""
 
 import argparse
 import json

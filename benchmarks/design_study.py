@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Prints the Markdown tables of docs/tutorials/design-study.md."""
+"""Runs sweeps/examples/design_study.yaml, a larger form of the study in docs/tutorials/design-study.md.
+
+It prints the design with the least load within each area, and the designs that other purposes would choose.
+"""
 
 import argparse
 import json

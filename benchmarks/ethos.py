@@ -1,7 +1,14 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/explanation/accuracy.md that set `ethos-u55` beside the estimates of Arm's Vela compiler.
+"""Sets `ethos-u55` beside the estimates of Arm's Vela compiler, for docs/explanation/accuracy.md.
 
-Run it with a Python in which Vela 3.10 is installed, on int8 TFLite files, which may be packed as .xz.
+Run it with a Python in which Vela 3.10 is installed, on int8 TFLite files, which may be packed as .xz. The system is a
+U55-128, high-end embedded, with shared SRAM. The two differ for these reasons:
+
+- Depthwise layers, and convolutions of few channels: Vela rounds a kernel up to a multiple of four taps, so 3 x 3 costs
+  12, and a layer's sides up to whole blocks. It also finishes at most two outputs a cycle. ledge does none of that.
+- Additions: Vela's take 1.5 cycles an element, for rescaling both operands. ledge's wait only for the SRAM.
+- Others: Vela expands a softmax into 31 operations.
+- SRAM: ledge's figure has no weights. Vela's includes the buffers into which it fetches them, and pads channels to 16.
 """
 
 import argparse

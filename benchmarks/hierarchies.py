@@ -1,5 +1,9 @@
 #!/usr/bin/env python3
-"""Prints the figures of docs/reference/hardware.md: Eyeriss against its chip, and the time to sweep 1000 two-level designs."""
+"""Sets Eyeriss beside its chip, for docs/explanation/accuracy.md, and times a sweep of 1000 two-level designs.
+
+The layers are AlexNet's, at a batch of 4. ledge's time includes the waits for DRAM that it cannot hide, which the
+paper's processing time leaves out, so the last column gives the error without them.
+"""
 
 import argparse
 import csv

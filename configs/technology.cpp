@@ -1,3 +1,21 @@
+// The defaults are for 45 nm. CACTI 7 was run for a 256 KiB RAM, without ECC and optimised for area, and McPAT's
+// figures are from its source. The others come from works that quote their sources.
+//
+// mac_energy, vector_energy   Horowitz, ISSCC 2014: an 8-bit multiply and a 32-bit add; a 32-bit add.
+// off_chip_energy             The same: 640 pJ for 32 bits of DRAM.
+// sram_energy                 The same: 10, 20 and 100 pJ for 64 bits.
+// mac_area, vector_lane_area  Dally's synthesis: 282 um2 to multiply and 137 um2 to add, without registers.
+// sram_area                   A 0.346 um2 cell, with an assumed 50%, 60% and 70% of the macro in cells.
+// register_area               The flip-flop DFF_X1 of the Nangate library.
+// port_growth                 CACTI: two ports take 2.00 times the area of one, and four 4.95.
+// bank_area, port_area        CACTI: 16 banks add 0.13 mm2 at 4 B each, and 0.49 mm2 at 32 B. At 4 banks it adds about
+//                             twice what these give.
+// link_area                   McPAT: 1.3 mm2 for a 16-bit DDR3-2133 PHY with its pads, at 40 nm. That any off-chip
+//                             interface costs the same is an assumption.
+// logic_leakage               Nangate, typical: 22 mW a mm2 for NAND2_X1, and 17 for DFF_X1.
+// sram_leakage                CACTI, low-operating-power cells at 300 K; its fast cells leak 100 times as much.
+// link_leakage                McPAT's 250,000 gates for a 64-bit PHY and controller, as Nangate NAND2s, without the
+//                             pads' idle current.
 #include "configs/technology.hpp"
 
 #include <algorithm>

@@ -37,6 +37,10 @@ foreach(suite shapes onnx files onnx_operators transformers scalesim coral verdi
   set_tests_properties(score.${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
+foreach(check commands)
+  add_test(NAME manual.${check} COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/manual.py ${check} $<TARGET_FILE:ledge>)
+endforeach()
+
 foreach(name estimate sweep)
   add_test(NAME pages.${name} COMMAND ${LEDGE_NODE} ${PROJECT_SOURCE_DIR}/web/tests/run.mjs report-${name}.test.mjs)
   set_tests_properties(pages.${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT LEDGE=$<TARGET_FILE:ledge>)

@@ -1,4 +1,5 @@
 # Two maps joined into 60x152x90.
+# Compiler 15 aborted on such a join. No compiled file shows the limit, and ledge does not predict the abort.
 format_version: 1
 input: 1x60x152x3
 layers:

@@ -1,4 +1,5 @@
 # 151 classes, resized to the size of the input.
+# A user's compile of such a model aborted. ledge expects the resize to be left on the host.
 format_version: 1
 input: 1x512x512x3
 layers:

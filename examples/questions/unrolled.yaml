@@ -1,4 +1,5 @@
 # A recurrent cell, unrolled 28 times.
+# A user saw shared weights stored once for each use. Some files from compiler 16 seem to store a shared tensor once.
 format_version: 1
 input: 1x512
 layers:

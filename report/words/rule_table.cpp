@@ -127,7 +127,8 @@ constexpr auto kRules = std::to_array<RuleWords>({
      "A stage of {count} fused layers ends here, so {tensor}, {shape}, is stored whole. A longer stage would not fit "
      "on the chip, or would cost more than it saves.",
      "",
-     {Choice::fused, "{tensor} stays inside a stage of {count} fused layers, whose count of bands (strips) is {limit}."}},
+     {Choice::fused,
+      "{tensor} stays inside a stage of {count} fused layers, whose count of bands (strips) is {limit}."}},
     {Rule::band_halos,
      "band halos",
      "The rows of {tensor} that two bands (strips) share are computed twice.",

@@ -64,10 +64,10 @@ std::string describe(const Violation& violation, const Evaluation& evaluation) {
   const std::string_view loop = violation.loop ? kLoopNames[slot(*violation.loop)] : "";
   const std::string memory = violation.memory ? "'" + evaluation.hardware->memories[*violation.memory].name + "'" : "";
   const Bytes row = violation.memory ? evaluation.hardware->memories[*violation.memory].row_bytes : 0;
-  const std::string rows = row == 0
-                               ? ""
-                               : fmt::format("That is {} rows of a memory that has {}. ", format_count(ceil_div(violation.needed, row)),
-                                             format_count(violation.available / row));
+  const std::string rows =
+      row == 0 ? ""
+               : fmt::format("That is {} rows of a memory that has {}. ", format_count(ceil_div(violation.needed, row)),
+                             format_count(violation.available / row));
   return fmt::format(fmt::runtime(sentence_for(violation.fault)), fmt::arg("loop", loop), fmt::arg("rows", rows),
                      fmt::arg("memory", memory), fmt::arg("parts", memory.empty() ? "cells" : "instances of " + memory),
                      fmt::arg("advice", loop.empty() ? "" : fmt::format("; take fewer {} at a time", loop)),

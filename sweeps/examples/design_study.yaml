@@ -1,5 +1,5 @@
 format_version: 1
-description: One chip for a camera's three networks, within 8 mm2; docs/tutorials/design-study.md works it through
+description: One chip for a camera's three networks, within 8 mm2; docs/tutorials/design-study.md has a smaller study
 models: [mobilenet_v2, unet, resnet50]
 rates: [60, 15, 10]
 configs: systolic-32x32

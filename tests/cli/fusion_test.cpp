@@ -248,7 +248,8 @@ TEST(Fusion, BothEnginesAgree) {
 
 TEST(Fusion, ASweepSaysWhereAStageNoLongerFits) {
   const Flags sweep{"sweep", upscaler(), "--height", "256", "--set", "memories.scratchpad.size=16KiB:64KiB:4KiB"};
-  EXPECT_THAT(ledge(sweep + kSlowLink).out, testing::AllOf(HasSubstr("fused stage"), HasSubstr("stage of 6 fused layers")));
+  EXPECT_THAT(ledge(sweep + kSlowLink).out,
+              testing::AllOf(HasSubstr("fused stage"), HasSubstr("stage of 6 fused layers")));
 }
 
 TEST(Fusion, BadInputNamesTheRemedy) {

@@ -41,7 +41,8 @@ TEST(Gemmini, ATileThatFillsTheAccumulatorFitsWithOneBuffer) {
 TEST(Gemmini, TwoFiltersStillTakeAWholeRowOfTheAccumulator) {
   const json result = check(4096, 256, "tile: {rows: 4096, filters: 2, channels: 8}, single_buffer: [outputs]");
   ASSERT_THAT(faults(result), testing::ElementsAre("capacity"));
-  EXPECT_THAT(result["violations"][0]["message"].get<std::string>(), testing::HasSubstr("4,096 rows of a memory that has 1,024"));
+  EXPECT_THAT(result["violations"][0]["message"].get<std::string>(),
+              testing::HasSubstr("4,096 rows of a memory that has 1,024"));
 }
 
 TEST(Gemmini, RowsThatAreComputedTwiceAreStillRight) {
