@@ -73,6 +73,8 @@ auto publicly(const Work& work) {
   }
 }
 
+const Evaluation& evaluation_of(const Result& result);
+
 /// Makes `name` stand for the handle in a command's request. No output of the session may replace its files.
 void hold(Session& session, const std::string& name, const Model& model);
 void hold(Session& session, const std::string& name, const Hardware& hardware);

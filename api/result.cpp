@@ -152,6 +152,8 @@ std::vector<std::string> Result::warnings() const {
   return all;
 }
 
+const Evaluation& evaluation_of(const Result& result) { return *Handles::data(result).evaluation; }
+
 std::string Result::json() const {
   return publicly([&] {
     if (!dimension_of(data_->evaluation->sized, "context")) return estimate_json(*data_->evaluation);

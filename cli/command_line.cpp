@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cli/command.hpp"
+#include "cli/console_watch.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 
@@ -38,6 +39,7 @@ Status run_command(const Command& command, ReportFormat format, const Console& c
     console.err << "ledge: warning: " << printable(warning) << '\n';
   };
   if (console.prepare) console.prepare(session);
+  const ConsoleWatch watch(session, console);
   const Outcome outcome = command.run(session, console);
   console.out.setstate(session.out().rdstate());
   for (const std::string& message : outcome.messages) print_error(message, console);
@@ -92,6 +94,9 @@ int exit_code_of(const std::function<Status()>& work, const Console& console) {
   } catch (const InputError& error) {
     print_error(error.what(), console);
     return static_cast<int>(Status::bad_input);
+  } catch (const Interrupted& interruption) {
+    print_error(interruption.what(), console);
+    return static_cast<int>(Status::interrupted);
   } catch (const std::exception& error) {
     console.err << "ledge: internal error, please report it: " << printable(error.what()) << '\n';
     return static_cast<int>(Status::internal_error);

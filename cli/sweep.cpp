@@ -1,67 +1,12 @@
 // The flags of `sweep`, and what only a terminal needs of it: signals and a progress line.
-#include <atomic>
-#include <chrono>
-#include <csignal>
 #include <optional>
 
 #include "cli/command.hpp"
+#include "cli/interrupts.hpp"
+#include "cli/progress_line.hpp"
 
 namespace ledge {
 namespace {
-
-/// While one lives, Ctrl-C or a scheduler's SIGTERM asks the sweep to stop, and a third one ends the process.
-class Interrupts {
- public:
-  Interrupts() {
-    received_ = 0;
-    on_interrupt_ = std::signal(SIGINT, receive);
-    on_terminate_ = std::signal(SIGTERM, receive);
-  }
-  Interrupts(const Interrupts&) = delete;
-  ~Interrupts() {
-    std::signal(SIGINT, on_interrupt_);
-    std::signal(SIGTERM, on_terminate_);
-  }
-
-  static bool received() { return received_ > 0; }
-
- private:
-  static void receive(int signal) {
-    // `timeout` signals both the process and its group, so a second signal need not be a second request.
-    std::signal(signal, ++received_ < 2 ? receive : SIG_DFL);
-  }
-
-  static inline std::atomic<int> received_;
-  void (*on_interrupt_)(int);
-  void (*on_terminate_)(int);
-};
-
-/// One line that rewrites itself, and is gone at the end.
-class ProgressLine {
- public:
-  explicit ProgressLine(std::ostream& terminal) : terminal_(terminal) {}
-
-  void operator()(std::int64_t done, std::int64_t total) {
-    using namespace std::chrono_literals;
-    const Clock::time_point now = Clock::now();
-    if (done == total || Interrupts::received()) {
-      if (shown_ != start_) terminal_ << "\r\x1b[K" << std::flush;
-    } else if (now - shown_ > 200ms && done > 0) {
-      const double left = (now - start_) / 1.0s * static_cast<double>(total - done) / static_cast<double>(done);
-      terminal_ << fmt::format("\r{} of {} points, about {:.0f} s left\x1b[K", format_count(done), format_count(total),
-                               left)
-                << std::flush;
-      shown_ = now;
-    }
-  }
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  std::ostream& terminal_;
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point shown_ = start_;
-};
 
 Outcome sweep_on_console(SweepTask task, Session& session, const Console& console) {
   task.chart = console.out_is_terminal;
@@ -71,7 +16,9 @@ Outcome sweep_on_console(SweepTask task, Session& session, const Console& consol
     session.cancelled = Interrupts::received;
   }
   const bool rows_on_screen = console.out_is_terminal && (session.wants_json() || task.csv == "-");
-  if (console.err_is_terminal && !rows_on_screen) session.progress = ProgressLine(console.err);
+  ProgressLine line(console.err, "points");
+  if (console.err_is_terminal && !rows_on_screen)
+    session.progress = [&line](std::int64_t done, std::int64_t total) { line.show(done, total); };
   return perform(std::move(task), session);
 }
 

@@ -75,6 +75,16 @@ function(ledge_never_calls folder)
             -P ${PROJECT_SOURCE_DIR}/cmake/check_calls.cmake VERBATIM)
 endfunction()
 
+# ledge_never_includes(<folder> <forbidden folder> <folder>...)
+# Fails the build of the first folder's library when any of the last folders includes the forbidden one, even indirectly.
+function(ledge_never_includes folder forbidden)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/check_independence.cmake)
+  list(JOIN ARGN "," folders)
+  add_custom_command(TARGET ledge_${folder} POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DFOLDERS=${folders} -DFORBIDDEN=${forbidden} -P ${script}
+    VERBATIM)
+endfunction()
+
 # ledge_embed(<folder> <function> <file>...)
 # Defines `std::span<const EmbeddedFile> ledge::<function>()`, which holds the files.
 function(ledge_embed folder function)

@@ -12,6 +12,7 @@
 #include "api/handles.hpp"
 #include "configs/load.hpp"
 #include "python/commands.hpp"
+#include "sim/run_watch.hpp"
 
 namespace ledge::python {
 namespace {
@@ -45,14 +46,17 @@ template <typename Work>
 auto interruptibly(Work work) {
   const auto cancelled = std::make_shared<std::atomic<bool>>(false);
   using Value = std::invoke_result_t<Work&, std::function<bool()>>;
-  std::packaged_task<Value()> task(
-      [work = std::move(work), cancelled]() mutable { return work([cancelled] { return cancelled->load(); }); });
+  std::packaged_task<Value()> task([work = std::move(work), cancelled]() mutable {
+    const auto should_stop = [cancelled] { return cancelled->load(); };
+    const RunWatch watch(should_stop, {});
+    return work(should_stop);
+  });
   std::future<Value> result = task.get_future();
   std::thread(std::move(task)).detach();
   while (!is_done(result, 50ms)) {
     if (PyErr_CheckSignals() == 0) continue;
     *cancelled = true;
-    // A sweep closes its files at once. A single long simulation cannot stop, and is left to finish unseen.
+    // A simulation stops, and a sweep closes its files, at once. Any other work is left to finish unseen.
     is_done(result, 2s);
     throw py::error_already_set();
   }

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "program/cost/folding.hpp"
+#include "program/product.hpp"
 
 namespace ledge {
 

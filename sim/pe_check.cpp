@@ -1,6 +1,7 @@
 #include <Eigen/Core>
 #include <random>
 
+#include "program/cost/folding.hpp"
 #include "sim/pe_array.hpp"
 #include "support/error.hpp"
 

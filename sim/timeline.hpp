@@ -6,8 +6,8 @@
 
 namespace ledge {
 
-/// Loads and stores have two DMA channels each, one for each half of a double buffer.
-enum class Track : std::uint8_t { layers, array, load_0, load_1, store_0, store_1, host };
+/// Each of the DMA's queues has one.
+enum class Track : std::uint8_t { layers, array, input_loads, weight_loads, output_loads, stores, host };
 
 enum class SpanKind : std::uint8_t { layer, compute, stall, transfer, host };
 

@@ -4,6 +4,7 @@
 #include <io.h>
 #else
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -103,7 +104,8 @@ bool is_terminal(std::FILE* stream) {
 #endif
 }
 
-std::string run_isolated(const std::function<std::string()>& work) {
+std::string run_isolated(const std::function<std::string()>& work,
+                         [[maybe_unused]] const std::function<bool()>& cancelled) {
   static std::mutex turn;
   std::unique_lock lock(turn);
 #ifdef _WIN32
@@ -127,13 +129,21 @@ std::string run_isolated(const std::function<std::string()>& work) {
   lock.unlock();
   std::string result;
   std::array<char, 4096> block{};
-  for (ssize_t count = 0; (count = read(ends[0], block.data(), block.size())) != 0;) {
-    if (count < 0 && errno != EINTR) break;
-    if (count > 0) result.append(block.data(), count);
+  bool killed = false;
+  while (child > 0) {
+    killed = cancelled && cancelled() && kill(child, SIGKILL) == 0;
+    if (killed) break;
+    constexpr int kPatienceMs = 50;
+    pollfd readable{ends[0], POLLIN};
+    if (poll(&readable, 1, kPatienceMs) <= 0) continue;
+    const ssize_t count = read(ends[0], block.data(), block.size());
+    if (count <= 0) break;
+    result.append(block.data(), count);
   }
   close(ends[0]);
   int status = 1;
   while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+  if (killed) return {};
   if (status != 0) throw std::runtime_error("a worker process failed");
   return result;
 #endif

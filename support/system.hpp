@@ -47,7 +47,8 @@ void copy_owner_and_mode(const std::filesystem::path& from, const std::filesyste
 bool is_terminal(std::FILE* stream);
 
 /// What `work` returns, computed in a process of its own, so that several threads may use a library that is not
-/// thread-safe. Where there is no fork, the calls take turns in this process.
-std::string run_isolated(const std::function<std::string()>& work);
+/// thread-safe. Where there is no fork, the calls take turns in this process. Once `cancelled`, it ends that process
+/// and returns nothing.
+std::string run_isolated(const std::function<std::string()>& work, const std::function<bool()>& cancelled = {});
 
 }  // namespace ledge

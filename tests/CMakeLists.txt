@@ -15,7 +15,7 @@ if(NOT MSVC)
 endif()
 
 # One executable a folder, linked to the folder under test or to the one above it that feeds it.
-foreach(pair support:support models:models configs:report program:compiler compiler:sweeps sim:sweeps sweeps:report
+foreach(pair support:support models:models configs:report program:analysis compiler:sweeps sim:sweeps sweeps:report
              report:report api:shared cli:cli)
   string(REPLACE ":" ";" pair ${pair})
   list(GET pair 0 folder)

@@ -1,4 +1,5 @@
 #include "api/commands.hpp"
+#include "program/cost/folding.hpp"
 #include "report/engines.hpp"
 
 namespace ledge {

@@ -1,18 +1,9 @@
 // The time that transfers take to and from off-chip memory, and how much of it the compute hides.
 #pragma once
 
-#include "configs/channels.hpp"
-#include "program/program.hpp"
+#include "program/routes.hpp"
 
 namespace ledge {
-
-/// Whether the second factor of a step's product is an activation, as in attention.
-inline bool has_computed_weights(const Step& step) { return step.multiplies() && step.parameter_bytes == 0; }
-
-/// The channel that carries one of a step's transfers.
-inline const Channel& channel_of(const Transfer& transfer, const Step& step, const Channels& channels) {
-  return channels.of(transfer.is_store() ? Operand::outputs : transfer.operand, has_computed_weights(step));
-}
 
 /// The bytes of a transfer on the wire, where each part takes whole bursts.
 Bytes bytes_in_bursts(const Transfer& transfer, Bytes burst_bytes);

@@ -6,8 +6,8 @@
 namespace ledge {
 namespace {
 
-constexpr std::array<std::string_view, 7> kTrackNames{"layers",      "arrays",      "DMA load 0", "DMA load 1",
-                                                      "DMA store 0", "DMA store 1", "host"};
+constexpr std::array<std::string_view, 7> kTrackNames{"layers",           "arrays",     "DMA inputs", "DMA weights",
+                                                      "DMA partial sums", "DMA stores", "host"};
 
 std::string span_name(const Span& span, const Graph& graph) {
   if (span.kind == SpanKind::stall) return fmt::format("stall: {}", to_string(span.cause));

@@ -1,8 +1,7 @@
 // Stands in for this folder when LEDGE_SYSTEMC is off.
-#include "sim/engines.hpp"
 #include "sim/pe_array.hpp"
 #include "sim/systemc/available.hpp"
-#include "sim/timeline.hpp"
+#include "sim/systemc/platform.hpp"
 #include "support/error.hpp"
 
 namespace ledge {
@@ -13,13 +12,8 @@ void require_systemc() {
       "-DLEDGE_SYSTEMC=ON");
 }
 
-void run_systemc(const Program& /*program*/, const Hardware& /*hardware*/, EstimateBuilder& /*builder*/) {
+void systemc::run_platform(std::int64_t /*cores*/, const ChipMaker& /*make_chip*/, machine::Bus& /*memory*/) {
   require_systemc();
-}
-
-Timeline record_timeline(const Program& /*program*/, const Hardware& /*hardware*/) {
-  require_systemc();
-  return {};
 }
 
 PeRun run_pe_array(const Array& /*array*/, const Product& /*product*/, std::span<const std::int8_t> /*inputs*/,

@@ -1,7 +1,7 @@
 // The controller of the clocked array. It counts what it has issued, and knows nothing of how long a fold takes.
 #pragma once
 
-#include "program/cost/folding.hpp"
+#include "program/product.hpp"
 
 namespace ledge::systemc {
 

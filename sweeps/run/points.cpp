@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sim/run_watch.hpp"
 #include "support/system.hpp"
 #include "sweeps/run/row_evaluator.hpp"
 #include "sweeps/threads/parallel.hpp"
@@ -27,9 +28,11 @@ std::vector<Row> evaluate_chunk(RowEvaluator& evaluator, PointRange chunk, const
 }
 
 /// SystemC's kernel is not thread-safe. The rows come back as their figures, each followed by its error and a 0.
-std::vector<Row> evaluate_in_child_process(const Space& space, PointRange chunk) {
+std::vector<Row> evaluate_in_child_process(const Space& space, PointRange chunk,
+                                           const std::function<bool()>& cancelled) {
   static_assert(std::is_trivially_copyable_v<RowFigures>);
-  const std::string bytes = run_isolated([&] {
+  const auto work = [&] {
+    const RunWatch unwatched({}, {});  // The parent shows the progress, and stops this process.
     RowEvaluator evaluator(space);
     std::string packed;
     for (const Row& row : evaluate_chunk(evaluator, chunk, {})) {
@@ -37,7 +40,8 @@ std::vector<Row> evaluate_in_child_process(const Space& space, PointRange chunk)
       packed.append(reinterpret_cast<const char*>(&figures), sizeof figures).append(row.error.c_str()).push_back('\0');
     }
     return packed;
-  });
+  };
+  const std::string bytes = run_isolated(work, cancelled);
   std::vector<Row> rows;
   for (std::size_t at = 0; at < bytes.size(); at += sizeof(RowFigures) + rows.back().error.size() + 1) {
     RowFigures figures;
@@ -64,7 +68,7 @@ void run_points(const Space& space, PointRange range, int jobs, const std::funct
       std::optional<RowEvaluator>& evaluator = evaluators[worker];
       rows = evaluate_chunk(evaluator ? *evaluator : evaluator.emplace(space, keep_shares), chunk, cancelled);
     } else if (!(cancelled && cancelled())) {
-      rows = evaluate_in_child_process(space, chunk);
+      rows = evaluate_in_child_process(space, chunk, cancelled);
     }
     return [&sink, chunk, done = std::move(rows)] {
       sink(done);

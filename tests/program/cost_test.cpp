@@ -4,10 +4,11 @@
 #include "compiler/mapping/feature_map.hpp"
 #include "compiler/search/mapper.hpp"
 #include "compiler/search/write_step.hpp"
+#include "program/commands/stream.hpp"
 #include "program/cost/folding.hpp"
 #include "program/cost/price.hpp"
 #include "program/stages/step_loops.hpp"
-#include "program/walk.hpp"
+#include "sim/machine/fold_runner.hpp"
 #include "tests/compiler/tiled.hpp"
 #include "tests/files.hpp"
 
@@ -21,6 +22,7 @@ Program one_step(const Nest& nest, StepKind kind, const Tiling& tiling, const Ha
   program.activations = {{.shape = {nest.inputs()}, .bytes = nest.inputs(), .last_use = 0},
                          {.shape = {nest.outputs()}, .bytes = nest.outputs(), .producer = 0, .last_use = 1}};
   program.operands = {0, 1};
+  program.freedom = Freedom::tiles;
   program.steps = {{.op = OpKind::conv_2d,
                     .kind = kind,
                     .nest = nest,
@@ -93,7 +95,7 @@ TEST(Price, FollowsTheOrderAndWhatIsHeld) {
   EXPECT_THAT(traffic(), testing::ElementsAre(1, 1, 1));
 }
 
-TEST(Price, EqualsTheSumOfTheTilesWalked) {
+TEST(Price, EqualsTheSumOfTheCommands) {
   Dice dice(2);
   for (int trial = 0; trial < 1500; ++trial) {
     const Hardware hardware = trial % 2 == 0 ? dice.chip() : dice.real_chip();
@@ -109,23 +111,34 @@ TEST(Price, EqualsTheSumOfTheTilesWalked) {
     const Program program = one_step(nest, kind, tiling, hardware, dice.roll(1, 2 * nest.rows));
     const Stage& stage = program.stages[0];
 
-    Work sum;
-    for (std::int64_t band = 0; band < stage.bands; ++band) {
-      walk_step(program, program.stages[0], program.steps[0], band, hardware, [&](const Work& work) {
-        EXPECT_GE(work.compute, 0);
-        sum.compute += work.compute;
-        for (std::size_t i = 0; i < kOperands.size(); ++i) sum.load_bytes[i] += work.load_bytes[i];
-        sum.store_bytes += work.store_bytes;
-      });
+    const Step& step = program.steps[0];
+    machine::ByQueue<Bytes> bytes{};
+    double compute = 0;
+    std::optional<machine::FoldRunner> array;
+    machine::CommandStream stream(program, hardware);
+    for (machine::Command command; stream.next(command);) {
+      bytes[slot(command.queue)] += command.bytes;
+      if (command.kind == machine::CommandKind::set_up) compute += step.array.start_cycles;
+      if (command.kind != machine::CommandKind::compute) continue;
+      if (!array) array.emplace(step, command.band->nest, hardware, 0);
+      machine::Sizes share;
+      for (const Loop loop : kLoops)
+        share[slot(loop)] = ceil_div(command.tile[slot(loop)].size(), tiling.ways(loop, hardware.grid));
+      compute += array->run(share).cycles;
+      if (!command.ends_band) continue;
+      compute += array->ramp_cycles();
+      array.reset();
     }
     SCOPED_TRACE(trial);
     const StepPrice price = price_of(program, hardware);
     const std::int64_t partial_sums = price.accesses.off_chip[2] - nest.outputs();
-    ASSERT_EQ(sum.compute, price.compute);
-    ASSERT_EQ(sum.load_bytes[0], price.accesses.off_chip[0]);
-    ASSERT_NEAR(sum.load_bytes[1], price.accesses.off_chip[1] * hardware.bits.weights / 8.0, stage.bands / 2.0);
-    ASSERT_EQ(sum.load_bytes[2], 4 * partial_sums);
-    ASSERT_EQ(sum.store_bytes, nest.outputs() + 4 * partial_sums);
+    // The formula lets the controller run any number of tiles ahead, and gives the last fold no costs of commands.
+    const bool plain = step.array.tile_issue_cycles == 0 && step.array.commands == Commands{};
+    ASSERT_NEAR(compute, price.compute, plain ? stage.bands / 2.0 : 0.15 * compute + 8 * stage.bands);
+    ASSERT_EQ(bytes[0], price.accesses.off_chip[0]);
+    ASSERT_NEAR(bytes[1], price.accesses.off_chip[1] * hardware.bits.weights / 8.0, stage.bands / 2.0);
+    ASSERT_EQ(bytes[2], 4 * partial_sums);
+    ASSERT_EQ(bytes[slot(machine::Queue::stores)], nest.outputs() + 4 * partial_sums);
     ASSERT_LE(price.link_stall.latency_cycles, price.link_stall.cycles);
   }
 }

@@ -239,7 +239,7 @@ struct Output {
 };
 
 /// Runs any ledge command in this process, as in run({"sweep", "model.tflite", "--width", "32:5000", "--json"}).
-/// A sweep asks `cancelled` from its threads, and stops once it is true.
+/// A sweep asks `cancelled` from its threads, and stops once it is true. So does a simulation.
 LEDGE_API Output run(const std::vector<std::string>& arguments, const std::function<bool()>& cancelled = {});
 
 }  // namespace v1
