@@ -9,6 +9,9 @@ import puppeteer from "puppeteer-core";
 export const WIDE = { width: 1200, height: 900 };
 export const PHONE = { width: 390, height: 800, hasTouch: true, isMobile: true, deviceScaleFactor: 2 };
 
+/** How long anything may take. It only ends a test that hangs, so it leaves room for a slow and busy machine. */
+export const PATIENCE_MS = 300_000;
+
 const PROGRAMS = { chrome: ["chromium", "chromium-browser", "google-chrome"], firefox: ["firefox-esr", "firefox"] };
 
 /** The path of "chrome" or "firefox", if it is on PATH. */
@@ -20,7 +23,7 @@ export function findBrowser(name) {
 export function launch(name = "chrome") {
   const quiet = ["--disable-gpu", "--disable-quic", "--disable-component-update"];
   const args = name === "chrome" ? [...quiet, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] : [];
-  return puppeteer.launch({ browser: name, executablePath: findBrowser(name), args, timeout: 120_000 });
+  return puppeteer.launch({ browser: name, executablePath: findBrowser(name), args, timeout: PATIENCE_MS, protocolTimeout: PATIENCE_MS });
 }
 
 /** Waits until what was asked for has been painted. */
@@ -30,7 +33,7 @@ export const painted = (page) =>
 /** Opens a file from disk. `page.problems` gathers its errors, and any request that it makes of a network. */
 export async function open(browser, file, { viewport = WIDE, dark = false, hash = "" } = {}) {
   const page = await browser.newPage();
-  page.setDefaultTimeout(120_000);
+  page.setDefaultTimeout(PATIENCE_MS);
   page.problems = [];
   page.on("pageerror", (error) => page.problems.push(String(error)));
   page.on("console", (message) => message.type() === "error" && page.problems.push(message.text()));

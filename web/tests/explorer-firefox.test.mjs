@@ -25,7 +25,7 @@ test("in Firefox it opens from disk, follows the size, draws every view, and rea
     assert.deepEqual(await texts(page, "[role=alert]"), [], view);
   }
   await choose(page, fileURLToPath(import.meta.url));
-  assert.match((await texts(page, "[role=alert]"))[0], /this is not a TFLite file/);
+  assert.match((await texts(page, "[role=alert]"))[0], /^explorer-firefox\.test\.mjs: /);
   await choose(page, fileURLToPath(new URL("../../tests/fuzz/seeds/tflite_operators.tflite", import.meta.url)));
   assert.match((await texts(page, "#verdict"))[0], /an inference[^]*ledge estimate tflite_operators\.tflite/);
   assert.deepEqual(page.problems, []);

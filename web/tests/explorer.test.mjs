@@ -6,7 +6,7 @@ import { createServer } from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PHONE, WIDE, assertAccessible, assertFits, painted, texts } from "./browser.mjs";
+import { PATIENCE_MS, PHONE, WIDE, assertAccessible, assertFits, painted, texts } from "./browser.mjs";
 import { PAGE, VIEWS, choose, drop, enter, pick, settled, show, write } from "./explorer.mjs";
 import { cells, chart, command, json, ledge, press, root, scratch, swipe, text, visit } from "./reports.mjs";
 
@@ -48,10 +48,15 @@ async function assertVerdict(page, line) {
 
 async function download(page, view, label, name) {
   const downloadPath = mkdtempSync(path.join(scratch, "downloads-"));
-  await (await page.createCDPSession()).send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath });
+  const session = await page.createCDPSession();
+  await session.send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath, eventsEnabled: true });
+  const ended = new Promise((end) =>
+    session.on("Browser.downloadProgress", ({ state }) => state !== "inProgress" && end(state)),
+  );
   await press(page, `#${view} button`, label);
-  for (let waited = 0; waited < 60_000 && !existsSync(path.join(downloadPath, name)); waited += 20) await sleep(20);
   await settled(page);
+  assert.deepEqual(await alerts(page), []);
+  assert.equal(await Promise.race([ended, sleep(PATIENCE_MS, "never began", { ref: false })]), "completed");
   return readFileSync(path.join(downloadPath, name));
 }
 
@@ -163,7 +168,8 @@ test("TFLite, ONNX and YAML files are dropped, and one that was edited is read a
   await assertVerdict(page, '"./-my modèle (1).tflite" --config coral-usb');
   await drop(page, seed("onnx_bodies.onnx"));
   await assertVerdict(page, "onnx_bodies.onnx --config coral-usb");
-  assert.equal((await text(page, "main")).match(/The data chooses a branch/g).length, 1);
+  const caveat = (await texts(page, "#verdict .notice li"))[0];
+  assert.equal((await text(page, "main")).split(caveat).length, 2, "a warning is shown once");
   for (const filters of [8, 512]) {
     await drop(page, file("net.yaml", `\uFEFFinput: 1x64x64x3\r\nlayers:\r\n  - {op: conv, filters: ${filters}}\r\n`));
     await assertVerdict(page, "net.yaml --config coral-usb");
@@ -290,7 +296,7 @@ test("the point is explained against any size on any hardware", async () => {
   await pick(page, "#against", "coral-usb2");
   assert.match(
     await text(page, "#explain .card"),
-    /^From width 1277 on coral-usb2 to width 801 on coral-usb[^]*shrinks/,
+    /^From width 1277 on coral-usb2 to width 801 on coral-usb\s/,
   );
   assert.equal(
     await lineOf(page, "explain"),

@@ -3,7 +3,7 @@ import { type Child, badge, card, el, fold, list } from "./dom";
 import { estimateView } from "./estimate/estimate";
 import { TIME_PARTS, timeKeys } from "./estimate/time";
 import { explanationView } from "./explanation";
-import { best, ratio, time } from "./format";
+import { best, capital, partWords, ratio, time } from "./format";
 import { type Column, table } from "./table";
 
 /** Each has a name, a unit, and a 0 if lacking it means none. */
@@ -76,7 +76,7 @@ function partChanges(parts: Part[]): Child {
     changed.length > 0 &&
     table<Part>(
       [
-        { title: "Part", value: (part) => part.name },
+        { title: "Part", value: (part) => capital(partWords(part.name)) },
         { title: "Energy", unit: "picojoules", value: (part) => part.energy, signed: true, sums: true },
         { title: "Area", unit: "square_millimetres", value: (part) => part.area, signed: true, sums: true },
       ],

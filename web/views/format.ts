@@ -64,6 +64,8 @@ const METRIC_WORDS = new Map([
 
 /** A metric's name, as a reader would say it. */
 export const words = (name: string): string => METRIC_WORDS.get(name) ?? name.replaceAll("_", " ");
+/** "memories.global_buffer", among the parts that have an energy and an area, is "global buffer". */
+export const partWords = (name: string): string => words(name.replace(/^memories\./, ""));
 export const capital = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));

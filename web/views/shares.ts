@@ -22,6 +22,8 @@ export interface Share {
   /** Whether the name is the user's, and keeps its case. */
   literal?: boolean;
   where?: string;
+  /** In place of the list's. */
+  colour?: string;
   value: number;
   /** What it was at the point that this one is set against. */
   before?: number;
@@ -41,7 +43,7 @@ export function shareList(title: string, all: Share[], unit: Unit, colour: strin
   }
   const whole = sum(parts, (part) => part.value);
   const longest = best(parts, (part) => part.value)?.value ?? 0;
-  const row = ({ name, literal, where, value, before }: Share) => {
+  const row = ({ name, literal, where, value, before, colour: own }: Share) => {
     const moved = before === undefined ? 0 : value - before;
     const note =
       Math.abs(moved) > 0.01 * whole
@@ -53,7 +55,7 @@ export function shareList(title: string, all: Share[], unit: Unit, colour: strin
       el("span", {}, literal ? name : capital(name)),
       el("span", { class: "number" }, format(value, unit), el("small", {}, note)),
       where && el("small", { class: "where" }, `most at ${where}`),
-      bar([[value, colour]], longest),
+      bar([[value, own ?? colour]], longest),
     );
   };
   return el("div", { class: "stack tight" }, el("h3", {}, title), el("ul", { class: "shares" }, ...parts.map(row)));

@@ -162,7 +162,7 @@ export function memoryView(first: Estimate): View<Estimate> {
     const peak = peakOf(used);
     const step = Math.min(picked ?? peak, used.length - 1);
     const live = memory.buffers.filter((buffer) => buffer.first <= step && step <= buffer.last);
-    const parts = live.map((buffer) => ({ name: buffer.name, value: heldBy(buffer, step), literal: true }));
+    const parts = live.map((buffer) => ({ name: buffer.name, value: heldBy(buffer, step), literal: true, colour: KINDS[buffer.holds].colour }));
     const title = `${step === peak ? "At the peak, in" : "At"} ${layerTitle(estimate.layers, estimate.steps[step])}`;
     const toPeak = () => {
       picked = undefined;
@@ -171,7 +171,7 @@ export function memoryView(first: Estimate): View<Estimate> {
     plot?.select(step);
     fill(
       contents,
-      shareList(title, parts, "bytes", "blue", 6) || el("h3", {}, title),
+      shareList(title, parts, "bytes", "grey", 6) || el("h3", {}, title),
       el("p", { class: "hint" }, `${bytes(used[step])} in all, ${share(used[step], memory.size)} of this memory.`),
       step !== peak && button("Go to the peak", toPeak),
     );

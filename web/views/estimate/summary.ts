@@ -1,7 +1,7 @@
 // The views of one estimate that are words and figures.
 import type { Estimate, Figure } from "../data";
 import { type Child, type Tone, type View, card, el, fill, key, list, redrawn } from "../dom";
-import { best, brief, counted, format, share, time } from "../format";
+import { best, brief, counted, format, partWords, share, time } from "../format";
 import { figure, figures, shareList } from "../shares";
 import { bar } from "../table";
 import { TIME_PARTS } from "./time";
@@ -107,7 +107,7 @@ export function partsView(first: Estimate): View<Estimate> {
     "Energy and area",
     ({ parts }) => {
       const of = (name: "energy" | "area") =>
-        parts.map((part) => ({ name: part.name, literal: true, value: part[name] }));
+        parts.map((part) => ({ name: partWords(part.name), value: part[name] }));
       return [
         shareList("Energy of an inference", of("energy"), "picojoules", "orange", 8),
         shareList("Area", of("area"), "square_millimetres", "teal", 8),
