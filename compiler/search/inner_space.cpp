@@ -29,7 +29,7 @@ constexpr std::array kInnermost{
 LoopOrder ending_in(std::span<const Loop> inner) {
   LoopOrder order = kLoops;
   for (const Loop loop : inner) {
-    auto* const place = std::ranges::find(order, loop);
+    const auto place = std::ranges::find(order, loop);
     std::rotate(place, place + 1, order.end());
   }
   return order;

@@ -4,14 +4,12 @@ if(NOT EMSCRIPTEN)
   return()
 endif()
 
-set(standard algorithm array cmath filesystem functional map memory numeric optional ostream set span string
-             unordered_map variant vector fmt/core.h)
-# The folders that run for every point of a sweep, and the others.
-set(hot support models program compiler sim analysis sweeps)
+# The page's size has a limit, so only the folders that run for every point of a sweep are compiled for speed.
 get_target_property(cold ledge_web LEDGE_FOLDERS)
-list(REMOVE_ITEM cold ${hot})
-ledge_precompile(for_speed -O2 ${hot} HEADERS ${standard})
-ledge_precompile(for_size -Os ${cold} onnx HEADERS ${standard} nlohmann/json.hpp)
+list(REMOVE_ITEM cold support models program compiler sim analysis sweeps)
+foreach(folder ${cold} onnx)
+  target_compile_options(ledge_${folder} PRIVATE -Os)
+endforeach()
 
 # Two programs from one set of objects. At -O2 each link would spend a minute in wasm-opt.
 set(link_options -O1 -sASSERTIONS=0 -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=8MB -sDYNAMIC_EXECUTION=0)
