@@ -17,6 +17,15 @@ Cycles accrue(double& total, double more) {
   return checked_round(total) - before;
 }
 
+/// Finished outputs that stay on chip go to the memory in which later steps find their inputs.
+double kept_bytes(const Program& program, const Band& band, const TileShare& share) {
+  for (const Transfer& transfer : program.transfers_of(band)) {
+    if (!transfer.crosses_link())
+      return volume(share.sizes, ~kReductionLoops) * transfer.share * transfer.bits / 8 / share.sharers[kOut];
+  }
+  return 0;
+}
+
 }  // namespace
 
 Cycles Core::advance(Cycles now) {
@@ -97,10 +106,11 @@ Core::Work Core::work_on_tile(const Command& command) {
   const TileShare share = share_of(command);
   band_->last_tile = command.tile;
   if (volume(share.sizes, kAllLoops) == 0) return {};
-  const TileRun done = run(share, command.step);
+  TileRun done = run(share, command.step);
   band_->ramp_cycles = done.ramp_cycles;
   Work work{accrue(band_->busy_cycles, done.array_cycles + sum_cycles(command, share, done)),
             accrue(band_->held_cycles, done.held_cycles)};
+  if (command.ends_sums) done.bytes[slot(Operand::inputs)] += kept_bytes(fabric_.program, *command.band, share);
   std::ranges::transform(done.bytes, work.bytes.begin(), [](double bytes) { return checked_round(bytes); });
   return work;
 }
@@ -123,6 +133,9 @@ TileShare Core::share_of(const Command& command) const {
     if (ways == 1) continue;
     const std::int64_t place = down == across ? index_ : loop == down ? index_ / grid.columns : index_ % grid.columns;
     const std::int64_t most = ceil_div(size, ways);
+    const auto used = static_cast<double>(tiling.uses_every_core || size == 0 ? std::min(size, ways) : ceil_div(size, most));
+    share.cores *= used;
+    for (const Operand operand : kOperands) share.sharers[slot(operand)] *= indexes(loop, operand) ? 1 : used;
     size =
         tiling.uses_every_core ? even_share(size, place, ways) : std::clamp<std::int64_t>(size - place * most, 0, most);
   }
@@ -151,9 +164,7 @@ TileRun Core::run(const TileShare& share, StepId id) {
 double Core::sum_cycles(const Command& command, const TileShare& share, const TileRun& run) const {
   const Hardware& hardware = fabric_.hardware;
   if (hardware.grid.sum_bytes_per_second == 0) return 0;
-  double sharers = 1;
-  for (const Loop loop : kReductionLoops)
-    sharers *= static_cast<double>(ceil_div(command.tile[slot(loop)].size(), share.sizes[slot(loop)]));
+  const double sharers = share.sharers[kOut];
   const Step& step = fabric_.program.steps[command.step];
   const MemoryId memory = fabric_.program.levels_of(step)[0].memories[kOut];
   // Sums that a core keeps in a memory of its own are sent once, as their tile leaves.

@@ -20,21 +20,13 @@ class LineCache {
   bool touch(std::int64_t line) {
     if (sets_ == 0) return false;
     const auto set = lines_.begin() + line % sets_ * kWays;
-    auto way = std::find(set, set + kWays, line);
-    if (way != set + kWays) {
-      std::rotate(set, way, way + 1);
-      return true;
-    }
-    static const bool lru = getenv("LRU");
-    if (lru) {
-      std::rotate(set, set + kWays - 1, set + kWays);
-      *set = line;
-      return false;
-    }
-    way = std::find(set, set + kWays, kEmpty);
+    if (std::find(set, set + kWays, line) != set + kWays) return true;
+    const auto way = std::find(set, set + kWays, kEmpty);
     *(way != set + kWays ? way : set + victims_() % kWays) = line;
     return false;
   }
+
+  void clear() { std::ranges::fill(lines_, kEmpty); }
 
  private:
   /// An assumption, as hardware files do not say.

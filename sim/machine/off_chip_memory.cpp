@@ -78,7 +78,11 @@ double OffChipModel::touch(Bytes address, Bytes bytes, bool store) {
   return cycles;
 }
 
+/// Leaves the caches as they are once the step has run again and again: with nothing but its own lines.
 void OffChipModel::warm_up(StepId step) {
+  if (!rehearsing_ || rehearsed_.step > step) return;
+  inner_.clear();
+  outer_.clear();
   for (; rehearsing_ && rehearsed_.step <= step; rehearsing_ = rehearsal_->next(rehearsed_)) {
     if (rehearsed_.kind != CommandKind::load && rehearsed_.kind != CommandKind::store) continue;
     for (RowCursor rows(rehearsed_.blocks, false); !rows.done(); rows.next())

@@ -35,6 +35,7 @@ Srams::Srams(const Hardware& hardware) {
   for (const Memory& memory : hardware.memories) {
     const Sram sram(memory, hardware.clock_hz);
     copies_.emplace_back(!sram.limits() ? 0 : memory.shared ? 1 : hardware.grid.cores(), sram);
+    without_cores_.push_back(sram);
   }
 }
 
@@ -46,10 +47,10 @@ Sram* Srams::find(MemoryId memory, std::int64_t core) {
 Cycles Srams::access_all(MemoryId memory, std::int64_t ways, Bytes address, Bytes bytes, Cycles start) {
   std::vector<Sram>& copies = copies_[memory];
   if (copies.size() == 1) ways = 1;
-  Cycles end = start;
-  for (Sram& sram : copies)
-    end = std::max(end, sram.access(address / ways, (address + bytes) / ways - address / ways, start));
-  return end;
+  const Bytes first = address / ways;
+  const Bytes part = (address + bytes) / ways - first;
+  for (Sram& sram : copies) sram.access(first, part, start);
+  return without_cores_[memory].access(first, part, start);
 }
 
 }  // namespace ledge::machine

@@ -35,11 +35,12 @@ class Srams {
 
   /// Null for one that never holds anything up, and for an operand that passes by.
   Sram* find(MemoryId memory, std::int64_t core);
-  /// The DMA's access. Each core's own memory takes one in `ways` of the bytes.
+  /// The DMA's access, which goes before those of the cores. Each core's own memory takes one in `ways` of the bytes.
   Cycles access_all(MemoryId memory, std::int64_t ways, Bytes address, Bytes bytes, Cycles start);
 
  private:
   std::vector<std::vector<Sram>> copies_;  ///< By memory.
+  std::vector<Sram> without_cores_;        ///< Likewise: a copy as the DMA finds it.
 };
 
 }  // namespace ledge::machine

@@ -43,7 +43,7 @@ class TileRunner {
       : share_(share), nest_(share.band->nest), step_(step), levels_(levels), hardware_(hardware), array_(array) {
     for (std::size_t id = 0; id < hardware.memories.size(); ++id) {
       const double rate = hardware.memories[id].bytes_per_cycle(hardware.clock_hz);
-      cycles_per_byte_[id] = rate > 0 ? 1 / rate : 0;
+      cycles_per_byte_[id] = rate > 0 ? (hardware.memories[id].shared ? share.cores : 1) / rate : 0;
     }
     ways_[0].fill(1);
   }
@@ -137,9 +137,10 @@ class TileRunner {
       if (slides && buffer.filled) elements *= new_share_of_window(buffer.piece, piece);
     }
     const auto [sending, taking] = move(level, operand, elements * step_.uses[slot(operand)].share, piece);
-    busy_[id] += taking * cycles_per_byte_[id];
+    const double taking_cycles = taking * cycles_per_byte_[id] / (memory.shared ? share_.sharers[slot(operand)] : 1);
+    busy_[id] += taking_cycles;
     if (memory.buffers == 1 && !slides) {
-      now_ += std::max(sending, taking * cycles_per_byte_[id]);
+      now_ += std::max(sending, taking_cycles);
     } else if (buffer.filled) {
       // Since its spare copy came free, each of the two memories has had this fill to do, and all else that it served.
       const double work =
@@ -175,9 +176,11 @@ class TileRunner {
     if (!source) return {0, bytes};
     double takers = 1;
     for (std::size_t at = *source + 1; at <= std::min(level, levels_.size() - 1); ++at) takers *= distinct(at, operand);
-    if (*source == 0) run_.bytes[i] += bytes * takers;
     if (*source == 0 && i == kOut) run_.sums_written += elements * takers;
     const MemoryId id = levels_[*source].memories[i];
+    // One read of a shared memory fills the buffers of all cores that want it.
+    if (level < levels_.size() && hardware_.memories[id].shared) takers /= share_.sharers[i];
+    if (*source == 0) run_.bytes[i] += bytes * takers;
     busy_[id] += bytes * takers * cycles_per_byte_[id];
     return {bytes * takers * cycles_per_byte_[id], bytes};
   }
