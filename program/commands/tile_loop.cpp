@@ -220,6 +220,8 @@ void TileLoop::bring(Operand operand, const Tile& part) {
   ring.take_next();
   if (ring.transfer == nullptr || (ring.holds && comes_back(operand))) return;
   Counts after = std::exchange(ring.early, false) ? early_start_ : run_.start;
+  // The controller has two tiles in progress, as Gemmini's has, even where a buffer would have room sooner.
+  raise_to(after, Queue::compute, state_.sequence.given(Queue::compute) - 1);
   // Weights that stay from band to band each have a place of their own.
   if (operand != Operand::weights || !step_->holds_weights || ring.reloads)
     raise_to(after, Queue::compute, ring.use().compute);

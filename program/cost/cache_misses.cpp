@@ -34,7 +34,8 @@ Body body_of(const Nest& nest, const ByLoop<double>& size, const ByOperand<doubl
   Body body;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const double pitch = real(pitches[i]) * element_bytes[i] / line;
-    body.lines[i] = rows[i] * (pitch < 1 ? pitch : whole(widths[i] * element_bytes[i] / line));
+    // Whole rows lie end to end, and share the lines between them.
+    body.lines[i] = rows[i] * std::min(pitch, whole(widths[i] * element_bytes[i] / line));
     body.room[i] = std::max(body.lines[i], rows[i] * real(pitches[i] & -pitches[i]) * element_bytes[i] / line);
   }
   const double all = body.lines[0] + body.lines[1] + body.lines[2];

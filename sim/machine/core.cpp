@@ -133,7 +133,8 @@ TileShare Core::share_of(const Command& command) const {
     if (ways == 1) continue;
     const std::int64_t place = down == across ? index_ : loop == down ? index_ / grid.columns : index_ % grid.columns;
     const std::int64_t most = ceil_div(size, ways);
-    const auto used = static_cast<double>(tiling.uses_every_core || size == 0 ? std::min(size, ways) : ceil_div(size, most));
+    const auto used =
+        static_cast<double>(tiling.uses_every_core || size == 0 ? std::min(size, ways) : ceil_div(size, most));
     share.cores *= used;
     for (const Operand operand : kOperands) share.sharers[slot(operand)] *= indexes(loop, operand) ? 1 : used;
     size =

@@ -9,9 +9,6 @@
 namespace ledge::machine {
 namespace {
 
-/// A store gives way to a load after each of this many parts.
-constexpr std::int64_t kStoreParts = 16;
-
 /// What follows an inner level's loops comes in pieces that the command's blocks do not show.
 bool moves_rows(const Command& command) { return command.transfer->requests >= 0 && !command.transfer->evenly; }
 
@@ -109,16 +106,17 @@ void DmaEngine::plan(Flow& flow) const {
   const double cycles = static_cast<double>(round_up(command.bytes, flow.channel->burst_bytes)) * flow.cycles_per_byte;
   flow.total = flow.by_rows ? bytes_of(flow.rows) : command.bytes;
   flow.cycles_per_byte = cycles / static_cast<double>(std::max<Bytes>(flow.total, 1));
-  const std::int64_t most = flow.memory != kPassesBy ? kMostBeats : is_store(*flow.job) ? kStoreParts : 1;
+  const std::int64_t most = flow.memory != kPassesBy ? kMostBeats : 1;
   const std::int64_t pieces = std::clamp<std::int64_t>(checked_round(cycles) / kBeatCycles, 1, most);
   flow.piece = std::min(ceil_div(flow.total, pieces), kLongestRequest);
 }
 
 DmaEngine::Flow* DmaEngine::next_on(std::uint8_t channel) {
+  const auto place = [](const Job& job) { return std::pair(job.start, job.number); };
   Flow* first = nullptr;
   for (Flow& flow : flows_) {
     if (flow.job == nullptr || flow.channel->id != channel) continue;
-    if (first == nullptr || (!is_store(*flow.job) && flow.job->number < first->job->number)) first = &flow;
+    if (first == nullptr || place(*flow.job) < place(*first->job)) first = &flow;
   }
   return first;
 }

@@ -10,7 +10,7 @@
 namespace ledge::machine {
 
 /// Cuts loads and stores into requests, and sends them over their channels. A channel carries one request at a time,
-/// and takes the transfer that comes first in the program, but any load before a store.
+/// and serves the transfers in the order in which they became ready.
 class DmaEngine final : public Unit {
  public:
   DmaEngine(Fabric& fabric, Bus& bus);

@@ -10,9 +10,9 @@ struct TileShare {
   Sizes sizes{};
   double cores = 1;                    ///< That have a share.
   ByOperand<double> sharers{1, 1, 1};  ///< Of those, how many take the same elements of the operand.
-  ByOperand<bool> fresh{};     ///< Whether the operand's tile is another than the last.
-  bool resumes_sums = false;   ///< Whether earlier tiles have added to its outputs.
-  double unpadded_inputs = 1;  ///< The share of the positions under its windows that hold data.
+  ByOperand<bool> fresh{};             ///< Whether the operand's tile is another than the last.
+  bool resumes_sums = false;           ///< Whether earlier tiles have added to its outputs.
+  double unpadded_inputs = 1;          ///< The share of the positions under its windows that hold data.
 
   bool operator==(const TileShare&) const = default;
 };
