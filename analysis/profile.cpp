@@ -100,6 +100,8 @@ std::vector<LayerId> costliest_layers(const Evaluation& evaluation, std::size_t 
 
 std::vector<NotableRule> costly_rules(const Evaluation& evaluation) {
   return group_by_rule(evaluation.program, [](const Decision& decision) {
+    // An attention's bands save work and traffic.
+    if (decision.rule == Rule::masked_keys || decision.rule == Rule::running_softmax) return false;
     const Choice choice = decision.choice;
     return choice == Choice::matrix || choice == Choice::streamed || choice == Choice::banded ||
            choice == Choice::spilled;

@@ -158,16 +158,27 @@ Effect of_pixel_packing(const KeyScope& scope) {
   return both(with_command_cost(scope), none_if(!streams_pixels, "this dataflow does not stream pixels"));
 }
 
-Effect of_dma_rows(const KeyScope& scope) {
+namespace {
+
+Effect with_priced_requests(const KeyScope& scope) {
   const Dma& dma = scope.hardware.dma;
   const bool costs = dma.load_cycles + dma.load_cycles_per_column + dma.store_cycles > 0 || dma.in_flight > 0;
   return both(under_search(scope), none_if(!costs && !any_channel(scope, is_limited),
                                            "requests cost nothing, and the link's bandwidth is unlimited"));
 }
 
+}  // namespace
+
+Effect of_dma_rows(const KeyScope& scope) {
+  const Effect priced = with_priced_requests(scope);
+  const bool waits = any_channel(scope, [](const Channel& channel, Operand) { return channel.latency_seconds > 0; });
+  if (priced.reach == Reach::full || !waits || !is(scope, MappingPolicy::search)) return priced;
+  return {Reach::partial, "requests cost nothing, so it only decides whether a layer may load its first tiles early"};
+}
+
 Effect with_dma_rows(const KeyScope& scope) {
-  return both(of_dma_rows(scope), none_if(scope.hardware.dma.rows == DmaRows::tiles,
-                                          "requests are counted only where dma.rows is not `tiles`"));
+  return both(with_priced_requests(scope), none_if(scope.hardware.dma.rows == DmaRows::tiles,
+                                                   "requests are counted only where dma.rows is not `tiles`"));
 }
 
 Effect of_requests_in_flight(const KeyScope& scope) {

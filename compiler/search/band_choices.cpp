@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "configs/hierarchy.hpp"
 #include "program/slots.hpp"
 #include "program/stages/stage_bands.hpp"
 
@@ -80,7 +81,7 @@ const BandChoices::Sketch& BandChoices::sketch(const BandCut& cut, BandAxis axis
 /// Goes from large bands to small ones: first whole groups and images, then rows, then columns or keys as well.
 class BandChoices::Lister {
  public:
-  Lister(BandChoices& owner, const StageSetting& setting, std::span<const MemberFloor> floors,
+  Lister(BandChoices& owner, const StageSetting& setting, std::span<const LayerFloor* const> floors,
          const BandFreedom& freedom, const Effort& effort, Bytes room, const KnownLayers& known)
       : owner_(owner),
         shape_(owner.shape_),
@@ -125,9 +126,12 @@ class BandChoices::Lister {
       for (const std::int64_t width : sizes_[axis]) {
         ByBandAxis<std::int64_t> size{groups, batch};
         size[axis] = width;
+        const double before = least_;
         const std::int64_t tallest = add_heights(size, heights);
         if (tallest == heights.front() && width == sizes_[axis].front()) ++roomy;
         if (!innermost || tallest == heights.front() || tallest >= 2 * width) break;
+        // Narrower bands that brought nothing are seldom followed by better ones.
+        if (!effort_.finely && !masked_ && tallest > 0 && least_ * (1 + effort_.least_gain) > before) break;
       }
       if (roomy >= effort_.sizes && !masked_) break;
     }
@@ -195,19 +199,23 @@ class BandChoices::Lister {
       }
     }
     // In a memory of their own, they would leave the other steps' tiles a room that the mapper does not know of.
-    if (holds_apart_ && (std::cmp_less(std::popcount(fitting), weighted_.size()) ||
-                         weights_memory_.holds(Operand::outputs) || !reads_held_in_place(hardware_)))
+    if (holds_apart_ &&
+        (std::cmp_less(std::popcount(fitting), weighted_.size()) || !can_keep(hardware_, Operand::weights) ||
+         weights_memory_.holds(Operand::outputs) || !reads_held_in_place(hardware_)))
       fitting = 0;
     const MemberSet least = freedom_.must_hold & holdable;
     if ((fitting & least) != least) return std::nullopt;
     const bool complete = fitting == holdable || holds_apart_ || 4 * all_bytes > 3 * most;
     if (!complete && !also_partly) return false;
     const std::vector<double>& compute = compute_cycles(cut, sketches);
-    listed_.push_back({{cut, fitting}, estimate({cut, fitting}, sketches, compute)});
+    const auto list = [&](MemberSet holds) {
+      listed_.push_back({{cut, holds}, estimate({cut, holds}, sketches, compute)});
+      least_ = std::min(least_, listed_.back().estimate.objective);
+    };
+    list(fitting);
     // Where they take much of what the tiles could have, it may be better to load them again.
     const bool crowds = !holds_apart_ && 4 * all_bytes > left;
-    if (fitting != least && crowds && also_partly)
-      listed_.push_back({{cut, least}, estimate({cut, least}, sketches, compute)});
+    if (fitting != least && crowds && also_partly) list(least);
     return complete;
   }
 
@@ -224,7 +232,7 @@ class BandChoices::Lister {
       const Member& member = shape_.members[i];
       if (!member.rides) {
         live -= std::exchange(ended, 0);
-        tiles = std::min(real(floors_[i].mapped->room_bytes), room_ * effort_.tile_share);
+        tiles = std::min(real(floors_[i]->mapped->room_bytes), room_ * effort_.tile_share);
       }
       double bytes = band_bytes_[i] * keys;
       for (const Sketch* along : sketches) bytes *= along->members[i].held;
@@ -257,8 +265,8 @@ class BandChoices::Lister {
       for (std::size_t axis = 0; axis < kKeys; ++axis) size[axis] = sketches[axis]->members[i].typical;
       const TiledLayer& layer = setting_.layers[i].layer;
       const Nest nest = inner_nest(shape_, cut, i, size);
-      const TiledNest uncut(nest, {.spread = floors_[i].on_chip->tiling.spread}, hardware_.grid);
-      cycles[i] = array_work(uncut.loops(), floors_[i].on_chip->array, layer.uses, hardware_).cycles *
+      const TiledNest uncut(nest, {.spread = floors_[i]->on_chip->tiling.spread}, hardware_.grid);
+      cycles[i] = array_work(uncut.loops(), floors_[i]->on_chip->array, layer.uses, hardware_).cycles *
                   work_of(i, sketches) * macs_of(layer.nest) / macs_of(nest);
     }
     return cycles;
@@ -272,7 +280,7 @@ class BandChoices::Lister {
     Score total;
     for (std::size_t i = 0; i < floors_.size(); ++i) {
       if (shape_.members[i].rides) continue;
-      const MemberFloor& floor = floors_[i];
+      const LayerFloor& floor = *floors_[i];
       const double on_chip = floor.on_chip->score.objective;
       const double work = work_of(i, sketches);
       const ByOperand<double> times{work / visible, has(choice.holds, i) ? visible : reloads, work / visible};
@@ -305,7 +313,7 @@ class BandChoices::Lister {
   BandChoices& owner_;
   const StageShape& shape_;
   const StageSetting& setting_;
-  const std::span<const MemberFloor> floors_;
+  const std::span<const LayerFloor* const> floors_;
   const BandFreedom& freedom_;
   const Effort& effort_;
   const double room_;
@@ -321,9 +329,10 @@ class BandChoices::Lister {
   std::vector<std::size_t> weighted_;  ///< The members that load weights, the smallest first.
   std::vector<double> freed_;          ///< By member: the bands that it is the last to read.
   std::vector<EstimatedChoice> listed_;
+  double least_ = HUGE_VAL;  ///< Of their objectives.
 };
 
-std::vector<EstimatedChoice> BandChoices::list(const StageSetting& setting, std::span<const MemberFloor> floors,
+std::vector<EstimatedChoice> BandChoices::list(const StageSetting& setting, std::span<const LayerFloor* const> floors,
                                                const BandFreedom& freedom, const Effort& effort, Bytes room,
                                                const KnownLayers& known) {
   return Lister(*this, setting, floors, freedom, effort, room, known).run();

@@ -25,13 +25,6 @@ struct BandFreedom {
   MemberSet may_hold = ~MemberSet{0};
 };
 
-/// What a member costs if it runs whole, in endless room.
-struct MemberFloor {
-  const MappedLayer* mapped = nullptr;
-  const MappedLayer* on_chip = nullptr;  ///< If nothing crossed the link.
-  TilePipeline once;
-};
-
 struct EstimatedChoice {
   StageChoice choice;
   Score estimate;  ///< About the least that it can score.
@@ -44,7 +37,7 @@ class BandChoices {
   explicit BandChoices(const StageShape& shape) : shape_(shape) {}
 
   /// Those whose buffers seem to fit `room`, the best first.
-  std::vector<EstimatedChoice> list(const StageSetting& setting, std::span<const MemberFloor> floors,
+  std::vector<EstimatedChoice> list(const StageSetting& setting, std::span<const LayerFloor* const> floors,
                                     const BandFreedom& freedom, const Effort& effort, Bytes room,
                                     const KnownLayers& known);
 

@@ -16,6 +16,7 @@ void KnownLayers::use(Mapper& mapper, const Hardware& hardware, Objective object
   mapper_ = &mapper;
   hardware_ = &hardware;
   objective_ = objective;
+  mapper.start(hardware, objective);
 }
 
 KnownLayers::Entry& KnownLayers::entry(const TiledLayer& layer, const LayerMapping& pins) {
@@ -28,10 +29,20 @@ KnownLayers::Entry& KnownLayers::entry(const TiledLayer& layer, const LayerMappi
   return found;
 }
 
+const LayerFloor& KnownLayers::floor(Entry& entry) {
+  if (entry.floor_) return *entry.floor_;
+  TiledLayer layer = *entry.layer_;
+  LayerFloor floor{.mapped = &map(this->entry(layer), kEndlessRoom),
+                   .once = CostedTiling(layer, *hardware_, Tiling{}).pipeline};
+  for (Supply& supply : layer.supplies) supply.off_chip = 0;
+  for (const Operand operand : {Operand::inputs, Operand::weights}) layer.supplies[slot(operand)].buffered = 0;
+  floor.on_chip = &map(this->entry(layer), kEndlessRoom);
+  return entry.floor_.emplace(floor);
+}
+
 const MappedLayer& KnownLayers::search(Entry& entry, Bytes room) {
   if (const auto found = entry.by_room_.find(room); found != entry.by_room_.end()) return found->second;
-  // What the mapper remembers can decide between equal tilings.
-  mapper_->start(*hardware_, objective_);
+  mapper_->forget_answers();
   return entry.by_room_.emplace(room, mapper_->map(*entry.layer_, room, *entry.pins_)).first->second;
 }
 

@@ -7,6 +7,13 @@
 
 namespace ledge {
 
+/// What a layer costs in endless room, whatever its pins.
+struct LayerFloor {
+  const MappedLayer* mapped = nullptr;
+  const MappedLayer* on_chip = nullptr;  ///< If nothing crossed the link.
+  TilePipeline once;
+};
+
 /// The mapper's answers for one hardware and objective. Each follows from its question alone, never from those asked
 /// before, so they can serve one point of a sweep after another.
 class KnownLayers {
@@ -23,6 +30,7 @@ class KnownLayers {
     const LayerMapping* pins_ = nullptr;
     std::map<Bytes, MappedLayer> by_room_;
     const MappedLayer* unlimited_ = nullptr;
+    std::optional<LayerFloor> floor_;
   };
 
   /// More than any memory has.
@@ -37,6 +45,7 @@ class KnownLayers {
   Entry& entry(const TiledLayer& layer, const LayerMapping& pins = kNothingPinned);
   /// As `Mapper::map`.
   const MappedLayer& map(Entry& entry, Bytes room);
+  const LayerFloor& floor(Entry& entry);
 
   std::size_t size() const { return entries_.size(); }
 

@@ -1,6 +1,7 @@
 #include "compiler/search/known_stages.hpp"
 
 #include "compiler/passes/tiled_layer.hpp"
+#include "configs/hierarchy.hpp"
 #include "program/stages/step_loops.hpp"
 
 namespace ledge {
@@ -19,9 +20,11 @@ std::size_t KnownStages::SignatureHash::operator()(const Signature& signature) c
 
 bool KnownStages::serves(const Job& job) {
   if (objective_ != job.options.objective || job.options.mapping || runs_ + layers_.size() > kMostKnown) return false;
-  // The size of the memory that keeps activations enters each question as its room, but for the energy of an access.
+  // The size of the memory that keeps activations enters each question as its room. Only the energy of an access, and
+  // the choice of inner tiles, read the size itself.
   const auto index = static_cast<std::size_t>(job.hardware.index_of(job.hardware.outer_memory_for(Operand::inputs)));
-  if (index < hardware_.memories.size() && (objective_ == Objective::latency || objective_ == Objective::traffic))
+  const bool by_room = !needs_energy(job.options.objective) && outermost_level(job.hardware) == 1;
+  if (index < hardware_.memories.size() && by_room)
     hardware_.memories[index].size_bytes = job.hardware.memories[index].size_bytes;
   return hardware_ == job.hardware;
 }

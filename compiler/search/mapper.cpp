@@ -234,7 +234,7 @@ class Mapper::Search {
         if (buffers_[2] > free_[2] || !may_win({Loop::channels})) continue;
         for (const TiledLoop& channels : candidates(Loop::channels)) {
           choose(Loop::channels, channels);
-          search_orders();
+          if (!search_orders()) break;
         }
         make_whole(Loop::channels);
       }
@@ -332,14 +332,23 @@ class Mapper::Search {
     return cut;
   }
 
-  void search_orders() {
+  /// Whether the array alone is too slow with these tiles, and shallower ones would only make more folds.
+  bool is_too_shallow(const ArrayWork& work) const {
+    const double depth = cut_of(Loop::channels).tile * real(layer_.nest.kernel_taps());
+    return !inner_ && mapper_.objective_ == Objective::latency && work.cycles > limit_ &&
+           depth <= real(side_for(layer_, Loop::channels, hardware_));
+  }
+
+  /// Returns whether fewer channels could do better.
+  bool search_orders() {
     buffers_[0] = plain_buffer_bytes(Operand::inputs);
     buffers_[1] = plain_buffer_bytes(Operand::weights);
-    if (!fits(buffers_)) return;
+    if (!fits(buffers_)) return true;
     TileCounts counts = count_tiles();
+    if (is_too_shallow(counts.work)) return false;
     requests_ = cost_.add_rows(tiles_, counts);
     const TilePipeline least = counts.pipeline(best_reuse(tiles_, trial_), trial_);
-    if (inner_ ? !inner_->any_may_win(cut_trial(), least) : !may_join_front(bound(counts.work, least))) return;
+    if (inner_ ? !inner_->any_may_win(cut_trial(), least) : !may_join_front(bound(counts.work, least))) return true;
     for (const LoopOrder& order : orders_->orders(cut_loops())) {
       trial_.order = order;
       trial_.hold = {};
@@ -350,6 +359,7 @@ class Mapper::Search {
       if (may_spill) search_holds(counts, plain, false);
       if (spills && pins_.sums_on_chip.value_or(in_full_)) search_holds(counts, plain, true);
     }
+    return true;
   }
 
   void search_holds(const TileCounts& counts, const Reuse& plain, bool hold_sums) {

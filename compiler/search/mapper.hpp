@@ -35,6 +35,9 @@ class Mapper {
   /// Forgets earlier answers. The hardware must outlive the calls that follow.
   void start(const Hardware& hardware, Objective objective);
 
+  /// Earlier answers give later searches a start, and so may decide between equal tilings.
+  void forget_answers() { answers_.clear(); }
+
   /// `room` is what kept tensors leave free in the inputs' memory. `pins` must outlive the mapper's answers.
   MappedLayer map(const TiledLayer& layer, Bytes room, const LayerMapping& pins = kNothingPinned);
 

@@ -44,16 +44,8 @@ std::pair<const StagePlan*, Score> choose(std::span<const EstimatedChoice> choic
 
 void complete_floors(StageSearch::Setting& setting, KnownLayers& known) {
   if (!setting.floors.empty()) return;
-  for (std::size_t i = 0; i < setting.layers.size(); ++i) {
-    MemberFloor& floor = setting.floors.emplace_back();
-    if (setting.entries[i] == nullptr) continue;
-    TiledLayer layer = setting.layers[i].layer;
-    floor.mapped = &known.map(known.entry(layer), KnownLayers::kEndlessRoom);
-    floor.once = CostedTiling(layer, known.hardware(), Tiling{}).pipeline;
-    for (Supply& supply : layer.supplies) supply.off_chip = 0;
-    for (const Operand operand : {Operand::inputs, Operand::weights}) layer.supplies[slot(operand)].buffered = 0;
-    floor.on_chip = &known.map(known.entry(layer), KnownLayers::kEndlessRoom);
-  }
+  for (KnownLayers::Entry* entry : setting.entries)
+    setting.floors.push_back(entry == nullptr ? nullptr : &known.floor(*entry));
 }
 
 bool pins_addresses(const LayerMapping* layer) {

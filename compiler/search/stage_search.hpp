@@ -9,9 +9,9 @@
 namespace ledge {
 
 // For a long program, and for a short one. In each, the gain that is passed up and the slack add up to 1% at most.
-inline constexpr Effort kQuick{.sizes = 2, .tile_share = 1.0 / 8, .plans = 2, .least_gain = 0.005, .slack = 0.005};
+inline constexpr Effort kQuick{.sizes = 1, .tile_share = 1.0 / 8, .plans = 2, .least_gain = 0.005, .slack = 0.005};
 inline constexpr Effort kThorough{
-    .sizes = 10, .finely = true, .tile_share = 1.0 / 32, .plans = 24, .least_gain = 0.001, .slack = 0.008};
+    .sizes = 10, .finely = true, .tile_share = 1.0 / 32, .plans = 24, .least_gain = 0, .slack = 0.01};
 
 /// Whether a stage that scores no less than `least` is worth a search, where `rival` is to be had: it may be better, or
 /// as good and far better in the tie-break.
@@ -33,8 +33,8 @@ class StageSearch {
     std::vector<std::uint8_t> kept;            ///< By port.
     std::vector<KnownLayers::Entry*> entries;  ///< By member, if it runs whole.
     Score riders;
-    Score floor;  ///< Of its steps, run whole in endless room. Bands seldom score less.
-    std::vector<MemberFloor> floors;
+    Score floor;                            ///< Of its steps, run whole in endless room. Bands seldom score less.
+    std::vector<const LayerFloor*> floors;  ///< By member; null for a rider.
     struct Listed {
       std::vector<EstimatedChoice> choices;
       std::vector<std::unique_ptr<StagePlan>> plans;  ///< Of those that have been worked out.

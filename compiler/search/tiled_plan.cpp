@@ -2,6 +2,7 @@
 // a shortest path through the steps, whose states are the layouts of the kept tensors, and whose edges are stages.
 #include "compiler/search/tiled_plan.hpp"
 
+#include <bit>
 #include <cmath>
 #include <deque>
 
@@ -19,13 +20,19 @@ constexpr std::size_t kMostLayouts = 48;  ///< Carried from one step to the next
 /// A program of up to this many steps is searched thoroughly: with every stage, and every size of band.
 constexpr std::size_t kShortProgram = 12;
 /// The layouts from which a fused stage may start, in a longer program and in a short one.
-constexpr std::array<std::size_t, 2> kMostStarts{3, 8};
+constexpr std::array<std::size_t, 2> kMostStarts{2, 8};
 /// The tensors that a stage of the search may leave for later ones.
 constexpr std::size_t kMostEscapes = 3;
 /// A stage stops growing backwards when so many steps in a row have not made it promising.
 constexpr int kMostIdleSteps = 3;
 /// What it may be worth that more tensors are on chip after a stage, as a share of its score.
 constexpr double kWorthOfKeeping = 0.05;
+/// A plan within this share of the ideal ends the search.
+constexpr double kNearIdeal = 0.001;
+/// Stages are chosen by their estimates this often at most, or until those fall short by no more than this share.
+constexpr int kMostRounds = 8;
+constexpr double kCloseEstimate = 0.02;
+constexpr std::uint64_t kRoomsPerOctave = 8;
 
 /// Whether bands of the step compute no more than their share of it.
 bool can_run_in_bands(const Program& program, const Step& step) {
@@ -65,9 +72,9 @@ class Planner {
   }
 
   std::optional<Score> run(IfNothingFits otherwise) {
-    // Where there is room to spare, keeping all that pays at once is as good as any plan.
-    Path best = shortest_path(1, false);
-    if (!is_ideal(best.cost)) best = shortest_path(kMostLayouts, fuses_);
+    // Where there is room to spare, keeping all that fits is as good as any plan.
+    Path best = shortest_path(1, Stages::none);
+    if (!is_ideal(best.cost)) best = fuses_ ? fused_path() : unfused_path();
     const bool fits = best.cost.misfits == 0;
     if (!fits && otherwise == IfNothingFits::give_up) return std::nullopt;
     std::vector<PlannedStage> stages;
@@ -78,27 +85,52 @@ class Planner {
   }
 
  private:
+  /// The fused stages that a shortest path may take.
+  enum class Stages : std::uint8_t {
+    none,
+    all,
+    estimated,    ///< All, but only the shortlisted ones are worked out. The others count with their estimates.
+    shortlisted,  ///< Those that lay on such a path.
+  };
   /// What runs as one whatever the search decides: a step with its riders, or a mapping's stage.
   struct Unit {
     Range steps;
     StageSearch* search = nullptr;  ///< Null if it has nothing to tile.
     const StageMapping* mapping = nullptr;
+    // Over all repeats.
+    Score ideal;    ///< With its tensors on chip and the memory to itself.
+    Score unfused;  ///< On the best path without fused stages.
+  };
+  /// A fused stage, from one unit to another.
+  struct Candidate {
+    std::size_t first = 0;
+    std::size_t last = 0;
+    StageSearch* search = nullptr;
+    StageSearch::Setting* setting = nullptr;
+    Bytes room = 0;
+
+    bool operator==(const Candidate&) const = default;
   };
   /// A stage on a path, and the one before it.
   struct Taken {
     PlannedStage stage;
     std::int32_t earlier = -1;
+    std::optional<Candidate> fused;
+    Score score;
   };
   /// A fused stage that may shorten the path to where it ends.
   struct Trial {
-    Range steps;
-    StageSearch* search = nullptr;
-    StageSearch::Setting* setting = nullptr;
+    Candidate stage;
     Path path;  ///< With its outputs placed, and the cost of the steps before it.
-    double estimate = 0;
+    Score estimate;
+    double total = 0;  ///< The path's objective after it, by that estimate.
   };
 
   StagePlace place_of(Range steps) const { return {program_, lives_, pins_, steps}; }
+  Range steps_of(const Candidate& stage) const {
+    const StepId first = units_[stage.first].steps.first;
+    return {first, units_[stage.last].steps.end() - first};
+  }
   double repeats_of(Range steps) const { return program_.steps[steps.first].repeats; }
 
   void find_units() {
@@ -136,18 +168,24 @@ class Planner {
     return producer >= 0 && layouts_.may_keep(producer);
   }
 
-  /// Whether it comes close to what each step would cost with its tensors on chip and the memory to itself.
+  /// Works out each unit's ideal, and returns whether `cost` comes close to their sum.
   bool is_ideal(const PathCost& cost) {
     Score ideal;
-    for (const auto& [steps, search, mapping] : units_) {
+    bool is_known = true;
+    for (auto& [steps, search, mapping, own, unfused] : units_) {
       if (search == nullptr) continue;
-      if (mapping != nullptr || (fuses_ && is_masked(program_.steps[steps.first]))) return false;
+      if (mapping != nullptr || (fuses_ && is_masked(program_.steps[steps.first]))) {
+        is_known = false;
+        continue;
+      }
       StageSearch::Setting& setting = setting_if(*search, steps, [&](ActivationId root) { return may_keep(root); });
       const Score score = known_.layers().map(*setting.entries[0], memory_.size_bytes).score + setting.riders;
-      ideal = ideal + score * repeats_of(steps);
+      own = score * repeats_of(steps);
+      ideal = ideal + own;
     }
-    const Score limit = ideal * (1 + kThorough.least_gain);
-    return cost.misfits == 0 && cost.score.objective <= limit.objective && cost.score.tie_break <= limit.tie_break;
+    const Score limit = ideal * (1 + kNearIdeal);
+    return is_known && cost.misfits == 0 && cost.score.objective <= limit.objective &&
+           cost.score.tie_break <= limit.tie_break;
   }
 
   static bool is_masked(const Step& step) {
@@ -155,13 +193,62 @@ class Planner {
     return step.mask.tokens > 1 || (step.mask.window > 0 && step.mask.window < keys);
   }
 
-  Path shortest_path(std::size_t most_layouts, bool fuses) {
+  /// Also tells each unit what it costs there.
+  Path unfused_path() {
+    Path path = shortest_path(kMostLayouts, Stages::none);
+    auto unit = units_.rbegin();
+    for (std::int32_t at = path.last_stage; at >= 0; at = taken_[at].earlier) {
+      const Range steps = taken_[at].stage.steps;
+      while (unit->steps.first != steps.first) ++unit;
+      unit->unfused = taken_[at].score * repeats_of(steps);
+    }
+    return path;
+  }
+
+  /// Estimates are cheap, and the mapper is dear. In a long program it tiles only the stages that the estimates choose.
+  Path fused_path() {
+    if (thorough_) return shortest_path(kMostLayouts, Stages::all);
+    Path unfused = unfused_path();
+    for (int round = 0; round < kMostRounds; ++round) {
+      const Path hoped = shortest_path(kMostLayouts, Stages::estimated);
+      if (shortlist(hoped) <= kCloseEstimate * hoped.cost.score.objective) break;
+    }
+    if (shortlist_.empty()) return unfused;
+    const Path fused = shortest_path(kMostLayouts, Stages::shortlisted);
+    return fused.cost <= unfused.cost ? fused : unfused;
+  }
+
+  /// Works out the stages that the path took on their estimates, and returns how much more they cost.
+  double shortlist(const Path& path) {
+    double excess = 0;
+    for (std::int32_t at = path.last_stage; at >= 0; at = taken_[at].earlier) {
+      const auto& [stage, earlier, fused, estimate] = taken_[at];
+      if (!fused || std::ranges::count(shortlist_, *fused) > 0) continue;
+      shortlist_.push_back(*fused);
+      if (stage.plan == nullptr)
+        excess +=
+            (work_out(*fused, {HUGE_VAL, HUGE_VAL}).second.objective - estimate.objective) * repeats_of(stage.steps);
+    }
+    return excess;
+  }
+
+  bool is_shortlisted(const StageSearch::Setting* setting) const {
+    return std::ranges::find(shortlist_, setting, &Candidate::setting) != shortlist_.end();
+  }
+
+  std::pair<const StagePlan*, Score> work_out(const Candidate& stage, Score rival) {
+    return stage.search->best(*stage.setting, stage.room, effort_, rival, known_.layers());
+  }
+
+  Path shortest_path(std::size_t most_layouts, Stages stages) {
+    const bool fuses = stages != Stages::none;
+    stages_ = stages;
     std::vector<Path> paths(1);
     paths[0].room = largest_gap({}, memory_).bytes;
     starts_.assign(fuses ? units_.size() : 0, {});
     for (std::size_t unit = 0; unit < units_.size(); ++unit) {
       if (fuses && units_[unit].search != nullptr) remember_starts(paths, starts_[unit]);
-      run_unit(units_[unit], paths);
+      run_unit(units_[unit], most_layouts == 1, paths);
       layouts_.keep_survivors(units_[unit].steps.end(), most_layouts, paths);
       if (fuses && add_fused(unit, paths)) layouts_.keep_survivors(units_[unit].steps.end(), most_layouts, paths);
     }
@@ -177,18 +264,22 @@ class Planner {
   }
 
   void take(const PlannedStage& stage, Score score, bool fits, Path& path) {
-    taken_.push_back({stage, path.last_stage});
+    taken_.push_back({stage, path.last_stage, std::nullopt, score});
     path.last_stage = static_cast<std::int32_t>(taken_.size()) - 1;
     path.cost.score = path.cost.score + score * repeats_of(stage.steps);
     if (!fits || !is_sound(path.blocks, memory_)) ++path.cost.misfits;
   }
 
-  void run_unit(const Unit& unit, std::vector<Path>& paths) {
+  void run_unit(const Unit& unit, bool keeps_all, std::vector<Path>& paths) {
     if (unit.search == nullptr) return;
     for (const bool addressed : {true, false}) {
       for (const Member& member : unit.search->shape().members) {
         const StepId id = unit.steps.first + member.offset;
-        if (member.escapes && pins_.of(id).kept_offset.has_value() == addressed) layouts_.branch(id, paths);
+        if (!member.escapes || pins_.of(id).kept_offset.has_value() != addressed) continue;
+        layouts_.branch(id, paths);
+        const ActivationId output = program_.outputs_of(program_.steps[id])[0];
+        if (keeps_all && paths.back().keeps(output))
+          std::erase_if(paths, [&](const Path& path) { return !path.keeps(output); });
       }
     }
     for (Path& path : paths) {
@@ -233,8 +324,16 @@ class Planner {
                                  [&](const Block& block) { return lives_.death[block.activation] >= steps.end(); });
   }
 
+  /// Rounded down in a long program, so that like layouts share one search.
+  Bytes room_for_stage(const Path& path) const {
+    const auto step = static_cast<Bytes>(std::bit_floor(static_cast<std::uint64_t>(path.room)) / kRoomsPerOctave);
+    return thorough_ || step < memory_.alignment_bytes ? path.room : path.room - path.room % step;
+  }
+
   /// Adds those ways to run the stage that may beat the `rivals`, and returns whether there are any.
-  bool add_trials(StageSearch& search, Range steps, std::span<const Path> starts, std::span<const Path> rivals) {
+  bool add_trials(Candidate candidate, std::span<const Path> rivals) {
+    StageSearch& search = *candidate.search;
+    const Range steps = steps_of(candidate);
     std::vector<StepId> outputs;
     for (const Member& member : search.shape().members) {
       if (member.escapes && layouts_.may_keep(steps.first + member.offset))
@@ -242,7 +341,7 @@ class Planner {
     }
     if (outputs.size() > kMostEscapes) return false;
     const std::size_t before = trials_.size();
-    for (const Path& start : starts) {
+    for (const Path& start : starts_[candidate.first]) {
       if (start.cost.misfits > rivals.front().cost.misfits) continue;
       const std::size_t lasting = kept_after(start, steps);
       for (unsigned stays = 0; stays < 1U << outputs.size(); ++stays) {
@@ -255,6 +354,7 @@ class Planner {
           return output == outputs.end() ? start.keeps(root) : stays_at(output - outputs.begin());
         };
         StageSearch::Setting& setting = setting_if(search, steps, keeps);
+        if (stages_ == Stages::shortlisted && !is_shortlisted(&setting)) continue;
         const Score rival = score_to_beat(start, keeps, lasting + std::popcount(stays), steps, setting.floor, rivals);
         if (!thorough_ && !is_promising(setting.floor, rival, effort_, job_.options.objective)) continue;
         std::vector<Path> placed{start};
@@ -262,57 +362,91 @@ class Planner {
           if (stays_at(i)) layouts_.branch(outputs[i], placed, true);
         }
         for (Path& path : placed) {
-          const Score estimate = search.estimate(setting, path.room, effort_, known_.layers());
+          candidate.setting = &setting;
+          candidate.room = room_for_stage(path);
+          const Score estimate = search.estimate(setting, candidate.room, effort_, known_.layers());
           if (!is_promising(estimate, rival, effort_, job_.options.objective)) continue;
           const double total = path.cost.score.objective + estimate.objective * repeats_of(steps);
-          trials_.push_back({steps, &search, &setting, std::move(path), total});
+          trials_.push_back({candidate, std::move(path), estimate, total});
         }
       }
     }
     return trials_.size() > before;
   }
 
-  /// Adds the paths whose last stage is a fused one that ends with this unit. Returns whether there are any.
-  bool add_fused(std::size_t last, std::vector<Path>& paths) {
+  /// Adds the trials of the stages that end with this unit, from short ones to long ones.
+  void grow_stages(std::size_t last, std::span<const Path> rivals) {
     const StepId end = units_[last].steps.end();
     const Step& last_step = program_.steps[units_[last].steps.first];
-    if (units_[last].search == nullptr) return false;
-    trials_.clear();
     KnownStages::Run* run = &known_.no_steps();
     std::size_t members = 0;
+    Score ideal;
+    Score unfused;
     int idle = 0;
     for (std::size_t first = last + 1; first-- > 0 && (thorough_ || idle < kMostIdleSteps);) {
       const Unit& unit = units_[first];
       const Range steps{unit.steps.first, end - unit.steps.first};
       members += unit.search == nullptr ? 0 : unit.steps.count;
+      ideal = ideal + unit.ideal;
+      unfused = unfused + unit.unfused;
       if (!can_join(unit, last_step) || members > kMostMembers || steps.count >= KnownStages::kFarthest) break;
       for (StepId step = unit.steps.end(); step-- > steps.first;) run = &known_.extend(*run, classes_[step]);
       if (first == last || unit.search == nullptr) continue;
+      // Steps that have their tensors on chip anyway gain nothing from a stage.
+      if (!thorough_ && !is_promising(ideal, unfused, effort_, job_.options.objective)) {
+        ++idle;
+        continue;
+      }
       StageSearch& search = KnownStages::search(*run, place_of(steps));
       const StageShape& shape = search.shape();
       // A step without a window may yet take the shape of its loops from one before it.
       if (!shape.faults.empty() && has_own_nest(program_.steps[steps.first])) break;
       const bool hangs_together = shape.faults.empty() && is_joined(shape);
-      if (hangs_together && add_trials(search, steps, starts_[first], paths)) {
+      if (hangs_together && add_trials({first, last, &search}, rivals)) {
         idle = 0;
       } else if (hangs_together || !shape.faults.empty()) {
         ++idle;
       }
     }
-    std::ranges::stable_sort(trials_, {}, &Trial::estimate);
+  }
+
+  /// Adds the paths whose last stage is a fused one that ends with this unit. Returns whether there are any.
+  bool add_fused(std::size_t last, std::vector<Path>& paths) {
+    if (units_[last].search == nullptr) return false;
+    trials_.clear();
+    if (stages_ == Stages::shortlisted) {
+      for (const Candidate& candidate : shortlist_) {
+        if (candidate.last == last) add_trials(candidate, paths);
+      }
+    } else {
+      grow_stages(last, paths);
+    }
+    std::ranges::stable_sort(trials_, {}, &Trial::total);
     const std::size_t before = paths.size();
     for (Trial& trial : trials_) {
-      Path& path = trial.path;
-      const auto keeps = [&](ActivationId root) { return path.keeps(root); };
-      const Score rival =
-          score_to_beat(path, keeps, kept_after(path, trial.steps), trial.steps, trial.setting->floor, paths);
-      const auto [plan, score] = trial.search->best(*trial.setting, path.room, effort_, rival, known_.layers());
-      if (plan == nullptr) continue;
-      take({trial.steps, trial.setting, nullptr, plan, largest_gap(path.blocks, memory_).offset}, score, true, path);
-      layouts_.release_dead(end, path);
-      paths.push_back(std::move(path));
+      if (try_stage(trial, paths)) paths.push_back(std::move(trial.path));
     }
     return paths.size() > before;
+  }
+
+  /// Takes the trial's path through its stage, if that beats the `rivals`.
+  bool try_stage(Trial& trial, std::span<const Path> rivals) {
+    Path& path = trial.path;
+    const Range steps = steps_of(trial.stage);
+    const auto keeps = [&](ActivationId root) { return path.keeps(root); };
+    const Score rival = score_to_beat(path, keeps, kept_after(path, steps), steps, trial.stage.setting->floor, rivals);
+    const StagePlan* plan = nullptr;
+    Score score{std::min(trial.estimate.objective, rival.objective), trial.estimate.tie_break};
+    if (stages_ != Stages::estimated || is_shortlisted(trial.stage.setting)) {
+      std::tie(plan, score) = work_out(trial.stage, rival);
+      if (plan == nullptr) return false;
+    } else if (!is_promising(trial.estimate, rival, effort_, job_.options.objective)) {
+      return false;
+    }
+    take({steps, trial.stage.setting, nullptr, plan, largest_gap(path.blocks, memory_).offset}, score, true, path);
+    taken_.back().fused = trial.stage;
+    layouts_.release_dead(steps.end(), path);
+    return true;
   }
 
   const Job& job_;
@@ -328,6 +462,8 @@ class Planner {
   Layouts layouts_;
   std::vector<Unit> units_;
   std::vector<std::vector<Path>> starts_;  ///< By unit: the paths from which a fused stage may start there.
+  Stages stages_ = Stages::none;
+  std::vector<Candidate> shortlist_;
   std::vector<Taken> taken_;
   std::deque<StagePlan> pinned_plans_;
   std::vector<Trial> trials_;

@@ -52,9 +52,6 @@ std::vector<std::vector<MemoryCount>> memory_counts(const Program& program, cons
     const Step& step = program.steps[id];
     if (step.bands.count == 0) continue;
     count_step(program, step, links[id], hardware, counts[step.layer]);
-    for (MemoryCount& count : counts[step.layer]) {
-      for (double* const figure : {&count.reads, &count.fills, &count.updates}) *figure *= step.repeats;
-    }
   }
   return counts;
 }

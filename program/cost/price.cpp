@@ -41,6 +41,21 @@ void shorten(Stall& stall, Cycles hidden) {
   stall = {cycles, std::min(stall.latency_cycles, cycles)};
 }
 
+/// How much longer a step takes than its busiest memory on chip.
+Cycles spare_memory_cycles(const StepPrice& price) {
+  return price.compute + price.link_stall.cycles + price.port_stall - price.bound.cycles;
+}
+
+/// The same for a product and its riders, up to `last`.
+Cycles spare_memory_cycles(const CostModel& costs, const Step& last) {
+  Consumption unused;
+  Cycles spare = 0;
+  for (const Step* step = &last;; --step) {
+    spare += spare_memory_cycles(costs.price(*step, unused));
+    if (!step->rides) return std::max<Cycles>(spare, 0);
+  }
+}
+
 void add_traffic(const Transfer& transfer, Activity& activity, Consumption& used) {
   if (!transfer.crosses_link()) {
     activity.kept_bytes += real(transfer.bytes);
@@ -72,8 +87,17 @@ StepPrice CostModel::price(const Step& step, Consumption& used) const {
     energy_.add(add_work(step, band, work, price, used), used.energy);
     if (band.transfers.count > 0) add_stalls(step, band, work.tiles, work.cycles, price);
   }
-  if (step.rides) return {.accesses = price.accesses};
-  if (step.early != ByOperand<bool>{}) shorten(price.link_stall, hidden_cycles(program_, hardware_, link_, step));
+  if (step.rides) {
+    // It shares the memories on chip with the steps that it rides on, and waits where they leave it too little time.
+    const Cycles spare = price.bound.cycles > 0 ? spare_memory_cycles(*this, *(&step - 1)) : 0;
+    return {.port_stall = std::max<Cycles>(price.bound.cycles - spare, 0),
+            .bound = price.bound,
+            .accesses = price.accesses};
+  }
+  if (step.early != ByOperand<bool>{}) {
+    const Cycles hidden = hidden_cycles(program_, hardware_, link_, step);
+    shorten(price.link_stall, std::min(hidden, std::max<Cycles>(spare_memory_cycles(price), 0)));
+  }
   return price;
 }
 

@@ -8,7 +8,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 
 std::string product_model() {
-  return write_scratch("product.yaml", "input: 128x64\nlayers: [{op: dense, name: mm, units: 96}]");
+  return write_scratch("product.yaml", "input: 128x64\nlayers: [{op: dense, name: mm, units: 96, bias: false}]");
 }
 
 Outcome schedule_of(const std::string& tiling) {

@@ -122,8 +122,8 @@ def test_warnings_come_at_loading_and_stay_with_the_result(batched_model, ramula
 
 
 def test_keys_and_keywords_without_effect_warn():
-    with pytest.warns(UserWarning, match="link.weight_bandwidth has no effect"):
-        ledge.Hardware("gemmini").with_keys({"link.weight_bandwidth": "1 GB/s"})
+    with pytest.warns(UserWarning, match="keep_activations has no effect"):
+        ledge.Hardware("coral-usb").with_keys({"keep_activations": False})
     with pytest.warns(UserWarning, match="--objective has no effect"):
         assert len(ledge.evaluate(LAYER, objective="energy").warnings) == 1
 
