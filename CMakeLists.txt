@@ -34,8 +34,19 @@ else()
 endif()
 include(cmake/library.cmake)
 
+# Where the programs of this build find the modules that they load.
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/modules)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  # Unlike RUNPATH, RPATH also serves the libraries that a library needs in turn.
+  add_link_options(LINKER:--disable-new-dtags)
+endif()
+
 foreach(folder support models configs program compiler importers sim analysis sweeps advice report api cli)
   add_subdirectory(${folder})
+endforeach()
+# These run once a command, and not once a point of a sweep. Less optimised, they build sooner.
+foreach(folder importers advice report api cli)
+  target_compile_options(ledge_${folder} PRIVATE $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:-O1>)
 endforeach()
 if(LEDGE_PYTHON)
   add_subdirectory(python)

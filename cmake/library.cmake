@@ -42,25 +42,31 @@ function(ledge_library folder)
   target_link_libraries(ledge_${folder} PUBLIC ${ARG_USES} PRIVATE ${ARG_LINKS})
 endfunction()
 
-# ledge_optional(<folder> <subfolder> <option> <third-party target>...)
-# Builds the subfolder as ledge_<subfolder>, a part of ledge_<folder>. With the option off, its left_out.cpp stands in.
-function(ledge_optional folder subfolder option)
-  set(stand_in ${CMAKE_CURRENT_SOURCE_DIR}/${subfolder}/left_out.cpp)
+# ledge_stand_in(<folder> <subfolder> <option>)
+# With the option off, the subfolder's left_out.cpp stands in for it.
+function(ledge_stand_in folder subfolder option)
   if(NOT ${option})
-    target_sources(ledge_${folder} PRIVATE ${stand_in})
-    return()
+    target_sources(ledge_${folder} PRIVATE ${subfolder}/left_out.cpp)
+  elseif(LEDGE_TESTS)
+    # Compiled though unused, so that it keeps up with the declarations that it defines.
+    add_library(ledge_without_${subfolder} OBJECT ${subfolder}/left_out.cpp)
+    target_link_libraries(ledge_without_${subfolder} PRIVATE ledge_${folder})
+    target_compile_options(ledge_without_${subfolder} PRIVATE
+      $<$<CXX_COMPILER_ID:GNU>:-Werror=missing-declarations> $<$<CXX_COMPILER_ID:Clang>:-Werror=missing-prototypes>)
   endif()
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${subfolder}/*.cpp)
-  list(REMOVE_ITEM sources ${stand_in})
-  add_library(ledge_${subfolder} STATIC ${sources})
-  target_link_libraries(ledge_${subfolder} PRIVATE ledge_${folder} ${ARGN})
-  target_link_libraries(ledge_${folder} PRIVATE ledge_${subfolder})
+endfunction()
 
-  # Compiled though unused, so that it keeps up with the declarations that it defines.
-  add_library(ledge_without_${subfolder} OBJECT ${stand_in})
-  target_link_libraries(ledge_without_${subfolder} PRIVATE ledge_${folder})
-  target_compile_options(ledge_without_${subfolder} PRIVATE
-    $<$<CXX_COMPILER_ID:GNU>:-Werror=missing-declarations> $<$<CXX_COMPILER_ID:Clang>:-Werror=missing-prototypes>)
+# ledge_optional(<folder> <subfolder> <option> <third-party target>...)
+# Builds the subfolder as ledge_<subfolder>, a part of ledge_<folder>, or else its stand-in.
+function(ledge_optional folder subfolder option)
+  ledge_stand_in(${folder} ${subfolder} ${option})
+  if(${option})
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${subfolder}/*.cpp)
+    list(FILTER sources EXCLUDE REGEX "/left_out\\.cpp$")
+    add_library(ledge_${subfolder} STATIC ${sources})
+    target_link_libraries(ledge_${subfolder} PRIVATE ledge_${folder} ${ARGN})
+    target_link_libraries(ledge_${folder} PRIVATE ledge_${subfolder})
+  endif()
 endfunction()
 
 # ledge_never_calls(<folder> <regular expression>...)

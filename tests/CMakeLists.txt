@@ -30,7 +30,7 @@ foreach(pair support:support models:models configs:report program:analysis compi
 endforeach()
 
 target_link_libraries(models_tests PRIVATE onnx_proto protobuf::libprotobuf)
-target_link_libraries(sim_tests PRIVATE PkgConfig::SystemC)
+target_link_libraries(sim_tests PRIVATE ledge_systemc)
 
 foreach(suite shapes onnx files onnx_operators transformers scalesim coral verdicts latency gemmini tpu timeloop)
   add_test(NAME score.${suite} COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/scores.py $<TARGET_FILE:ledge> ${suite})

@@ -8,7 +8,7 @@ trap 'dpkg --remove ledge >/dev/null 2>&1; rm -rf "$work"' EXIT
 git clone --quiet "$(dirname "$0")/.." "$work/source"
 cd "$work"
 
-cmake -S source -B source/build -G Ninja -DCMAKE_BUILD_TYPE=Release
+cmake -S source -B source/build -G Ninja -DCMAKE_BUILD_TYPE=Release -DCMAKE_UNITY_BUILD=ON
 cmake --build source/build --target package
 dpkg --install source/build/ledge_*.deb
 "$python" -m pip wheel --no-build-isolation --no-deps --wheel-dir wheels ./source
@@ -21,6 +21,7 @@ for ledge in /usr/bin/ledge wheel/bin/ledge git/bin/ledge; do
   rm -f report.html
   $ledge sweep text_reader --width 700:900 --html report.html | grep relayout
   grep -q uplot report.html
+  $ledge array 6x10x7 >/dev/null
 done
 for name in wheel git; do
   $name/bin/python -c 'import ledge; assert ledge.sweep("text_reader", width=range(700, 900), html="page.html")["cliffs"]'

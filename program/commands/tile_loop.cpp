@@ -1,9 +1,9 @@
 #include "program/commands/tile_loop.hpp"
 
+#include "program/slots.hpp"
+
 namespace ledge::machine {
 namespace {
-
-constexpr std::size_t kOut = slot(Operand::outputs);
 
 double ratio(std::int64_t part, std::int64_t whole) { return static_cast<double>(part) / static_cast<double>(whole); }
 

@@ -7,6 +7,7 @@ command's flags: `width=801`, `config="coral-pcie"`, `multiple_subgraphs=True`, 
 a flag several values, and a `range` is a sweep's axis.
 """
 
+from . import _libraries  # noqa: F401  # Before anything that imports _core.
 from ._commands import (
     advise,
     calibrate,

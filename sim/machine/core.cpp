@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "program/slots.hpp"
 #include "program/window.hpp"
 
 namespace ledge::machine {
 namespace {
-
-constexpr std::size_t kOut = slot(Operand::outputs);
 
 /// Adds to a running total, and returns the whole cycles by which that grew.
 Cycles accrue(double& total, double more) {

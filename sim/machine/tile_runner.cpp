@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
+#include "program/slots.hpp"
 #include "program/window.hpp"
 #include "sim/run_watch.hpp"
 
 namespace ledge::machine {
 namespace {
 
-constexpr std::size_t kOut = slot(Operand::outputs);
 constexpr std::array kAxes{Loop::rows, Loop::columns};
 
 /// A part of the share.
