@@ -31,6 +31,8 @@ COMMANDS = [
     "sweep small_cnn -c systolic-32x32 --set array.rows=8,16,32 --pareto latency,area --json",
     f"compare mobilenet_v2 -c {PRESETS} --json",
     f"compare decoder --dim tokens=64 --dim context=512 -c {PRESETS} --json",
+    "estimate unet --size 256 -c systolic-32x32 --set link.bandwidth=2GB/s --json --html page.html",
+    "estimate decoder --dim tokens=4096 -c nvdla --json",
     "import timeloop SEEDS/timeloop_subtree.yaml -o .",
     "advise text_reader --width 801 --json",
     "schedule small_cnn -c gemmini",

@@ -161,7 +161,6 @@ Json remarks_data(const Evaluation& evaluation) {
   const auto add = [&](std::string_view title, const Remarks& remarks) {
     if (!remarks.empty()) lists.push_back({{"title", title}, {"items", remarks}});
   };
-  add("Left on the host", blocker_remarks(diagnose(evaluation), evaluation));
   const std::vector<Decision>& decisions = evaluation.program.decisions;
   if (const auto cache = std::ranges::find(decisions, Rule::kv_cache, &Decision::rule); cache != decisions.end())
     add("The cache of keys and values", {describe(*cache, evaluation.sized)});
@@ -211,6 +210,7 @@ Json estimate_data(const Evaluation& evaluation) {
   data["hardware"] = evaluation.hardware->name;
   data["compiles"] = vendor ? Json(to_string(evaluation.program.verdict.compiles)) : Json();
   data["doubts"] = doubt_remarks(evaluation);
+  data["blockers"] = blocker_remarks(diagnose(evaluation), evaluation);
   data["caveats"] = caveat_remarks(evaluation);
   data["time"] = time_data(evaluation);
   data["figures"] = figures_data(evaluation);

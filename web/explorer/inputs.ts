@@ -141,7 +141,12 @@ export function inputs(workspace: Workspace, catalogue: Catalogue): HTMLElement 
   });
   const quantized = el("input", { type: "checkbox", id: "quantized" });
   quantized.addEventListener("change", () => workspace.change({ quantized: quantized.checked }));
-  const flags = el("input", { type: "text", id: "flags", placeholder: "--objective energy", spellcheck: "false" });
+  const flags = el("input", {
+    type: "text",
+    id: "flags",
+    placeholder: "--no-fusion --weights int4",
+    spellcheck: "false",
+  });
   flags.addEventListener("change", () => workspace.change({ flags: flags.value.trim() }));
   const options = el(
     "div",

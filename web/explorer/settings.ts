@@ -46,7 +46,7 @@ const PLAIN: Settings = {
 /** What a change of model leaves behind. */
 export const FOR_NEW_MODEL: Partial<Settings> = { sizes: new Map(), axis: "", range: "", against: "", mapping: "" };
 
-const OPENING: Settings = { ...PLAIN, model: "text_reader", sizes: new Map([["width", 801]]) };
+const OPENING: Settings = { ...PLAIN, model: "text_reader", sizes: new Map([["width", 801]]), range: "400:1200" };
 
 const TEXTS = ["model", "axis", "range", "config", "flags", "view", "against", "againstConfig", "mapping"] as const;
 

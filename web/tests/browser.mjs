@@ -23,7 +23,13 @@ export function findBrowser(name) {
 export function launch(name = "chrome") {
   const quiet = ["--disable-gpu", "--disable-quic", "--disable-component-update"];
   const args = name === "chrome" ? [...quiet, ...(process.getuid?.() === 0 ? ["--no-sandbox"] : [])] : [];
-  return puppeteer.launch({ browser: name, executablePath: findBrowser(name), args, timeout: PATIENCE_MS, protocolTimeout: PATIENCE_MS });
+  return puppeteer.launch({
+    browser: name,
+    executablePath: findBrowser(name),
+    args,
+    timeout: PATIENCE_MS,
+    protocolTimeout: PATIENCE_MS,
+  });
 }
 
 /** Waits until what was asked for has been painted. */

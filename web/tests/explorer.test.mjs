@@ -87,7 +87,7 @@ test("from a static host it asks for itself and nothing more", async (t) => {
 });
 
 test("the verdict follows the slider while it is dragged, and the chart moves the slider", async () => {
-  const page = await explorer();
+  const page = await explorer("#model=text_reader&width=801");
   const { x, y, width, height } = await (await page.$("#slider")).boundingBox();
   await page.mouse.move(x + 0.4 * width, y + height / 2);
   await page.mouse.down();
@@ -140,8 +140,8 @@ test("fingers step the size, slide it, and tap a point and a view", async () => 
   await page.tap("[aria-label='One less']");
   assert.equal(await extent(), 800);
   const { x, y, width, height } = await (await page.$("#slider")).boundingBox();
-  await swipe(page, [[x + 0.4 * width, y + height / 2]], [[x + width, y + height / 2]]);
-  assert.equal(await extent(), 2000);
+  await swipe(page, [[x + 0.5 * width, y + height / 2]], [[x + width, y + height / 2]]);
+  assert.equal(await extent(), 1200);
   await page.touchscreen.tap(...(await chart(page, "line").at(500)));
   const tapped = await extent();
   assert.ok(Math.abs(tapped - 500) < 40, String(tapped));
@@ -202,6 +202,17 @@ test("a config.json has its tokens and its context as sizes", async () => {
   await show(page, "explain");
   assert.match(await text(page, "#explain h2"), /context 511 to context 512/);
   assert.equal(inShell(await lineOf(page, "explain")).status, 0);
+});
+
+test("the verdict says what keeps operators on the host", async () => {
+  const page = await explorer();
+  await drop(page, seed("config_json.json", "config.json"));
+  const { blockers } = json("advise config.json");
+  const told = await text(page, "#verdict .notice");
+  assert.ok(
+    blockers.some(({ message }) => told.includes(message)),
+    told,
+  );
 });
 
 test("a bad file gets the command's own message, and the page lives on", async () => {
@@ -294,10 +305,7 @@ test("the point is explained against any size on any hardware", async () => {
   await enter(page, "[aria-label='The other size']", 1277);
   assert.match(await text(page, "#explain"), /From width 1277 to width 801[^]*Cache full/);
   await pick(page, "#against", "coral-usb2");
-  assert.match(
-    await text(page, "#explain .card"),
-    /^From width 1277 on coral-usb2 to width 801 on coral-usb\s/,
-  );
+  assert.match(await text(page, "#explain .card"), /^From width 1277 on coral-usb2 to width 801 on coral-usb\s/);
   assert.equal(
     await lineOf(page, "explain"),
     "ledge explain text_reader --width 1277 801 --config coral-usb2 --config coral-usb",

@@ -35,6 +35,8 @@ export interface Estimate {
   compiles: "likely" | "at_risk" | "fails" | null;
   /** Why it may not compile. */
   doubts: string[];
+  /** Why operators stay on the host, and what to do about it. */
+  blockers: string[];
   /** Why the figures may be wrong. */
   caveats: string[];
   /** `compute`, `link` and `host` add up to `steady`, which is expected between `low` and `high`. */

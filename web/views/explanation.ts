@@ -1,6 +1,6 @@
 import type { Change, Explanation, Unit } from "./data";
 import { type Child, el, list } from "./dom";
-import { capital, counted, format } from "./format";
+import { brief, capital, counted } from "./format";
 import { change, figure, figures } from "./shares";
 import { type Column, table } from "./table";
 
@@ -62,7 +62,7 @@ export function reasons(explanation: Explanation): Child[] {
 export function explanationView(explanation: Explanation): HTMLElement {
   const { causes, summary } = explanation;
   const tiles = explanation.figures.map(({ name, unit, before, after }) =>
-    figure(name, format(after, unit), `${change(before, after, unit)}, from ${format(before, unit)}`),
+    figure(name, brief(after, unit), `${change(before, after, unit)}, from ${brief(before, unit)}`),
   );
   const same = causes.length === 0 && el("p", {}, "The compiler decides the same for both, and they cost the same.");
   return el(

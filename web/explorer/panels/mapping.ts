@@ -128,7 +128,7 @@ export function mappingPanel(workspace: Workspace): Panel {
       if (settings.mapping !== shown) text.value = shown = settings.mapping;
       tooLong.hidden = shown.length <= LONGEST_TEXT_IN_ADDRESS;
       const checking = checkCommand(settings);
-      box.show(checking);
+      box.show(settings.mapping === "" ? { words: checking.words } : checking);
       job.run(async (progress) => {
         fill(job.result, settings.mapping.trim() !== "" && checkView(await workspace.json<Check>(checking, progress)));
       }, workspace.keyOf(checking));

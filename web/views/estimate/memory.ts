@@ -162,7 +162,12 @@ export function memoryView(first: Estimate): View<Estimate> {
     const peak = peakOf(used);
     const step = Math.min(picked ?? peak, used.length - 1);
     const live = memory.buffers.filter((buffer) => buffer.first <= step && step <= buffer.last);
-    const parts = live.map((buffer) => ({ name: buffer.name, value: heldBy(buffer, step), literal: true, colour: KINDS[buffer.holds].colour }));
+    const parts = live.map((buffer) => ({
+      name: buffer.name,
+      value: heldBy(buffer, step),
+      literal: true,
+      colour: KINDS[buffer.holds].colour,
+    }));
     const title = `${step === peak ? "At the peak, in" : "At"} ${layerTitle(estimate.layers, estimate.steps[step])}`;
     const toPeak = () => {
       picked = undefined;

@@ -64,11 +64,16 @@ export function summaryView(first: Estimate): View<Estimate> {
       // Nobody chooses the design of a vendor's chip, so its energy and area matter only in a comparison.
       const told = ({ unit }: Figure) => !estimate.compiles || (unit !== "picojoules" && unit !== "square_millimetres");
       return [
-        el("h2", { class: `verdict ${tone}` }, words),
+        el(
+          "div",
+          { class: "columns" },
+          el("div", {}, el("h2", { class: `verdict ${tone}` }, words), latency(estimate)),
+          split(estimate),
+        ),
         notice("These figures may be wrong", "warn", estimate.caveats),
-        el("div", { class: "columns" }, latency(estimate), split(estimate)),
         figures(...estimate.figures.filter(told).map(({ name, unit, value }) => figure(name, brief(value, unit)))),
         notice("What may stop the compiler", tone, estimate.doubts),
+        notice("What keeps operators on the host", "plain", estimate.blockers),
       ];
     },
     first,
@@ -106,8 +111,7 @@ export function partsView(first: Estimate): View<Estimate> {
   return optionalCard(
     "Energy and area",
     ({ parts }) => {
-      const of = (name: "energy" | "area") =>
-        parts.map((part) => ({ name: partWords(part.name), value: part[name] }));
+      const of = (name: "energy" | "area") => parts.map((part) => ({ name: partWords(part.name), value: part[name] }));
       return [
         shareList("Energy of an inference", of("energy"), "picojoules", "orange", 8),
         shareList("Area", of("area"), "square_millimetres", "teal", 8),
