@@ -1,6 +1,6 @@
 // A view's command line, and its downloads.
 import { type Child, button, el, fill } from "../views/dom";
-import { type Command, shellWords, withWords } from "./commands";
+import { type Command, shellText, withWords } from "./commands";
 import { Job, type Progress } from "./job";
 import type { Workspace } from "./workspace";
 
@@ -13,9 +13,9 @@ export function save(name: string, content: Blob | string): void {
 /** "net.tflite" and "sweep.csv" give "net_sweep.csv". */
 export const nameAfter = (model: string, ending: string): string => `${model.replace(/\.\w+$/, "")}_${ending}`;
 
-/** Words between spaces. A line would otherwise break after the dashes of a flag. */
-export const unbroken = (words: string[]): Child[] =>
-  words.flatMap((word, at) => [at > 0 && " ", el("span", {}, word)]);
+/** A command that wraps only before a flag, and neither after its dashes nor before its value. */
+export const unbroken = (line: string): Child[] =>
+  line.split(/ (?=-)/).flatMap((part, at) => [at > 0 && " ", el("span", {}, part)]);
 
 export interface Download {
   title: string;
@@ -53,7 +53,7 @@ export class CommandBox {
 
   show(command: Command): void {
     this.command = command;
-    fill(this.line, ...unbroken(shellWords(command)));
+    fill(this.line, ...unbroken(shellText(command)));
     const named = [...this.workspace.settings.hardware].filter(([name]) => command.words.includes(name));
     fill(
       this.madeFiles,
@@ -64,7 +64,7 @@ export class CommandBox {
   private async copy(copy: HTMLElement): Promise<void> {
     getSelection()?.selectAllChildren(this.line);
     try {
-      await navigator.clipboard.writeText(shellWords(this.command).join(" "));
+      await navigator.clipboard.writeText(shellText(this.command));
     } catch {
       return; // It stays selected, for the user's own keys.
     }

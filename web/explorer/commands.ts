@@ -87,4 +87,4 @@ function quoted(word: string): string {
   return /["$`\\!%]/.test(word) ? `'${word.replaceAll("'", "'\\''")}'` : `"${word}"`;
 }
 
-export const shellWords = ({ words }: Command): string[] => ["ledge", ...words.map(quoted)];
+export const shellText = ({ words }: Command): string => ["ledge", ...words.map(quoted)].join(" ");

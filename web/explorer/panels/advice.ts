@@ -42,7 +42,7 @@ const compiles = ({ compiles: verdict }: Summary): Child =>
   verdict !== "likely" &&
   badge(verdict === "fails" ? "does not compile" : "may not compile", verdict === "fails" ? "bad" : "warn");
 
-const shellLine = (line: string): HTMLElement => el("code", { class: "shell" }, ...unbroken(line.split(" ")));
+const shellLine = (line: string): HTMLElement => el("code", { class: "shell" }, ...unbroken(line));
 
 function beforeAndAfter(before: Summary, after: Summary): HTMLElement {
   const figure = (title: string, show: (summary: Summary) => string): Child =>

@@ -82,7 +82,7 @@ function checkView(check: Check): HTMLElement {
       { name: "Cycles by layer", sortBy: "Lost" },
     ).element;
   const unrun = check.unexecuted_layers.length > 0 ? ` Not run on data: ${check.unexecuted_layers.join(", ")}.` : "";
-  const run = `Layers run on seeded data, and equal to the untiled reference: ${check.executed_layers}.`;
+  const run = `Run on seeded data, ${counted(check.executed_layers, "layer")} matched the untiled reference.`;
   return card("This mapping is valid", run + unrun, totals.element, layers);
 }
 
