@@ -13,7 +13,7 @@
 namespace ledge {
 namespace {
 
-std::string bound_words(std::string_view bound) {
+std::string bottleneck_words(std::string_view bound) {
   if (bound == "array") return "the array";
   if (bound == "link") return "off-chip transfers";
   return bound == "weight_link" ? "the weights' transfers" : fmt::format("the memory '{}'", printable(bound));
@@ -45,7 +45,7 @@ std::string stalls_text(const Evaluation& evaluation, bool all_layers) {
     if (const RooflinePoint& point = points[layer]; point.macs > 0) {
       row.insert(row.end(), {point.off_chip_bytes > 0 ? fmt::format("{:.1f}", point.macs_per_byte()) : "on chip",
                              fmt::format("{:.1f}", point.macs_per_cycle),
-                             fmt::format("{:.1f}", point.roof_macs_per_cycle), bound_words(point.bound)});
+                             fmt::format("{:.1f}", point.roof_macs_per_cycle), bottleneck_words(point.bound)});
     }
     row.resize(8);
     table.add(std::move(row));
@@ -77,7 +77,7 @@ std::string bounds_text(const Evaluation& evaluation) {
   std::ranges::stable_sort(tallies, std::greater{}, &Tally::cycles);
   std::string text;
   for (const Tally& tally : tallies) {
-    text += fmt::format("{} by {} in {} ({} of the cycles)", text.empty() ? "Bound" : ";", bound_words(tally.name),
+    text += fmt::format("{} by {} in {} ({} of the cycles)", text.empty() ? "Bound" : ";", bottleneck_words(tally.name),
                         counted(tally.layers, "layer"),
                         format_share(real(tally.cycles) / std::max(real(estimate.total_cycles()), 1.0)));
   }
