@@ -77,7 +77,7 @@ def run_ledge(ledge: str, model: Path) -> Estimate:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("ledge")
     parser.add_argument("models", nargs="+", type=Path)
     options = parser.parse_args()

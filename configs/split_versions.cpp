@@ -1,6 +1,6 @@
 // Each compiler loads a model with the TFLite of its day: 14 with that of TensorFlow 2.3, 15 with 2.4, and 16 with 2.6.
-// TensorFlow's runtime_version.cc says which release brought each version of each operator. docs/explanation/coral.md
-// has the evidence for the three releases.
+// TensorFlow's runtime_version.cc says which release brought each version of each operator. Compiler 16 reads ADD 4,
+// which came with 2.6, and rejects QUANTIZE 3, of 2.7. Compiler 15 rejects REVERSE_V2 3, of 2.5. The rest goes by date.
 #include "configs/split_versions.hpp"
 
 #include <array>
