@@ -130,7 +130,21 @@ def anchors(page: Path) -> set[str]:
 def sources() -> Iterator[Path]:
     for folder, inner, names in os.walk(ROOT):
         inner[:] = [name for name in inner if not re.fullmatch(r"build(-.*)?|node_modules|\.(?!ci$).*", name)]
-        suffixes = {"", ".cmake", ".cpp", ".def", ".hpp", ".json", ".mjs", ".py", ".sh", ".toml", ".ts", ".txt", ".yaml"}
+        suffixes = {
+            "",
+            ".cmake",
+            ".cpp",
+            ".def",
+            ".hpp",
+            ".json",
+            ".mjs",
+            ".py",
+            ".sh",
+            ".toml",
+            ".ts",
+            ".txt",
+            ".yaml",
+        }
         yield from (path for name in names if (path := Path(folder, name)).suffix in suffixes)
 
 
