@@ -49,8 +49,8 @@ std::vector<Field> chip_fields(Hardware& h) {
       text_field("run_name", h.run_name, "The subfolder for SCALE-Sim's reports.", under_folds),
       rate_field("clock", h.clock_hz, Unit::hertz, "The accelerator's clock.", always),
       choice_field("mapping", h.mapping, kMappingNames,
-                   "How layers are laid over the hardware: the image split over the grid, SCALE-Sim's folds of "
-                   "independent layers, or a search over tilings.",
+                   "The compiler: spatial_split is the Coral's, fixed_folds is SCALE-Sim's schedule, and search looks "
+                   "for the best tiling.",
                    always),
       flag_field("keep_activations", h.keep_activations,
                  "Whether a search may leave a layer's output on chip for the layers that read it.",
@@ -68,7 +68,8 @@ std::vector<Field> chip_fields(Hardware& h) {
                      "The rate at which each core sends partial sums to the others; with 0, cores split no reduction.",
                      of_core_sums),
       choice_field("array.kind", h.array.kind, kArrayKindNames,
-                   "Skewed, with fill and drain; or lanes of dot products fed by broadcast.", of_array_kind),
+                   "A systolic array takes time to fill and drain; a dot_product array is fed by broadcast.",
+                   of_array_kind),
       count_field("array.rows", h.array.rows, 1, kMostLanes, "Rows of each core's array; the depth of a dot product.",
                   always),
       count_field("array.columns", h.array.columns, 1, kMostLanes, "Columns of each core's array, or its lanes.",
@@ -77,9 +78,9 @@ std::vector<Field> chip_fields(Hardware& h) {
                    "What stays in the array; `flexible` picks weights, outputs or inputs for each layer.", of_dataflow),
       loops_field("array.on_rows", h.array.on_rows, "The loops that lie along the rows, in place of a dataflow's.",
                   of_array_kind),
-      loops_field("array.on_columns", h.array.on_columns, "Those that lie along the columns.", of_array_kind),
+      loops_field("array.on_columns", h.array.on_columns, "The loops that lie along the columns.", of_array_kind),
       loops_field("array.streamed", h.array.streamed,
-                  "With those, the loops that run while the cells keep what these loops do not change.",
+                  "With on_rows and on_columns: the loops that run while each cell keeps its operand.",
                   with_named_loops),
       choice_field("array.depthwise", h.array.depthwise, kDepthwiseNames,
                    "Where depthwise layers may run besides the vector lanes: on the array a group at a time, or with "

@@ -43,7 +43,7 @@ std::string best_sizes_section(const SizeAdvice& sizes, const Budget& budget, bo
   if (budget.given())
     add(*sizes.largest, sizes.largest->extent == sizes.last ? "largest within the budget, and the last tried"
                                                             : "largest within the budget");
-  return section(fmt::format("Best {}s near {}, of {} to {}: no larger one is as fast{}", axis, sizes.wanted,
+  return section(fmt::format("Best {}s near {} (searched {} to {}): no larger one is as fast{}", axis, sizes.wanted,
                              sizes.first, sizes.last, compiled ? ", or has a much smaller file" : ""),
                  table.render());
 }

@@ -107,7 +107,7 @@ std::string deployment_text(const Deployment& deployment, bool all_layers) {
   }
   if (deployment.pipeline) {
     return text + fmt::format(
-                      "Pipeline, one chip a segment: {} for one input, and a result every {} when it is full\n"
+                      "With a chip for each segment, one input takes {}, and a full pipeline gives a result every {}\n"
                       "That is {} frames a second\n{}",
                       format_time(deployment.latency()), format_time(deployment.interval()),
                       format_rate(deployment.interval()), table.render());

@@ -133,7 +133,7 @@ std::string burst_words(std::span<const Transfer* const> transfers, Bytes burst)
   constexpr double kLeastWaste = 0.05;
   const Transfer* const worst = std::ranges::max(transfers, {}, waste);
   if (waste(worst) < kLeastWaste * static_cast<double>(worst->bytes)) return "";
-  return fmt::format(" Each run of {} of its {} needs {} of {}.", format_bytes(run_of(worst)),
+  return fmt::format(" Each contiguous {} of its {} needs {} of {}.", format_bytes(run_of(worst)),
                      kOperandNames[slot(worst->operand)], counted(ceil_div(run_of(worst), burst), "burst"),
                      format_bytes(burst));
 }

@@ -38,7 +38,7 @@ std::string array_fit_text(const ArrayFit& fit, const Evaluation& baseline) {
     text += fmt::format("  - --json lists {} more.\n", fit.channels.size() - kListedCounts);
   }
   if (!fit.channels.empty()) text += "  Another channel count needs retraining.\n";
-  return section("To fill the array", text);
+  return section("To fill the array (a fold is one pass over it)", text);
 }
 
 }  // namespace ledge

@@ -114,7 +114,7 @@ Remarks blocker_remarks(const Diagnosis& diagnosis, const Evaluation& evaluation
     remarks.push_back(decision_remark(group.lead->first, evaluation, more));
   }
   if (diagnosis.followers > 0) {
-    remarks.push_back(fmt::format("{} could run on the accelerator, but must follow these on the host, for {}.",
+    remarks.push_back(fmt::format("The accelerator could run {}, but not after these. That adds {} on the host.",
                                   counted(diagnosis.followers, "more operator"),
                                   format_time(diagnosis.followers_time)));
   }
