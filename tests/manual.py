@@ -22,6 +22,7 @@ README = ROOT / "README.md"
 PAGES = [README, *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```(?P<kind>\w*)(?: file=(?P<file>\S+))?\n(?P<body>.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
+LINK = re.compile(r'(?:\]\(|src=")(?!https?:)([^)"]+)')
 GAP = "..."
 STATUS = "echo $?"
 
@@ -149,9 +150,7 @@ def sources() -> Iterator[Path]:
 
 
 def link_faults() -> Iterator[str]:
-    links = [
-        (page, page.parent, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)]+)\)", prose(page))
-    ]
+    links = [(page, page.parent, link) for page in PAGES for link in LINK.findall(prose(page))]
     linked = {(folder / link.partition("#")[0]).resolve() for _, folder, link in links}
     for path in (ROOT / "docs").rglob("*.*"):
         if path not in linked:
