@@ -1,8 +1,9 @@
 #pragma once
 
 #include "analysis/evaluation.hpp"
-#include "compiler/mapping/execute.hpp"
 #include "compiler/mapping/lower_bound.hpp"
+#include "program/verify/violation.hpp"
+#include "support/files.hpp"
 
 namespace ledge {
 

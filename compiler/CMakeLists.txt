@@ -1,1 +1,1 @@
-ledge_library(compiler USES models program LINKS Eigen3::Eigen)
+ledge_library(compiler USES models program)

@@ -4,6 +4,7 @@
 
 #include "program/stages/stage_bands.hpp"
 #include "program/stages/step_loops.hpp"
+#include "program/stages/traversal.hpp"
 #include "program/verify/verify.hpp"
 
 namespace ledge {
@@ -14,7 +15,7 @@ void check_traversal(const Traversal& walk, std::int64_t extent, LayerId layer, 
   const auto report = [&](Fault fault, std::int64_t needed, std::int64_t available) {
     found.push_back({fault, layer, loop, {}, {}, {}, needed, available});
   };
-  const std::int64_t inside = std::min(walk.count, ceil_div(extent, walk.step));
+  const std::int64_t inside = walk.inside(extent);
   const std::int64_t last = std::min(walk.tile, extent - (inside - 1) * walk.step);
   const std::int64_t reached = (inside - 1) * std::min(walk.tile, walk.step) + last;
   if (reached < extent) report(Fault::uncovered, extent, reached);
@@ -26,7 +27,7 @@ void check_layer(const Program& program, const Step& step, const LayerMapping& p
                  std::vector<Violation>& found) {
   for (const Loop loop : kLoops) {
     const std::int64_t extent = extent_of(nest, loop);
-    check_traversal(traversal_of(extent, program.tiling_of(step).tile[slot(loop)], pins, loop), extent, step.layer,
+    check_traversal(traversal_of(extent, program.tiling_of(step).tile[slot(loop)], pins.step[slot(loop)], pins.count[slot(loop)]), extent, step.layer,
                     loop, found);
   }
   const Activation& output = program.activations[program.outputs_of(step)[0]];
@@ -55,13 +56,6 @@ void check_stage(const Program& program, const TensorLives& lives, const PinnedS
 }
 
 }  // namespace
-
-Traversal traversal_of(std::int64_t extent, std::int64_t tile, const LayerMapping& pins, Loop loop) {
-  Traversal walk{tile == 0 ? extent : std::min(tile, extent), pins.step[slot(loop)], pins.count[slot(loop)]};
-  if (walk.step == 0) walk.step = walk.tile;
-  if (walk.count == 0) walk.count = std::min(ceil_div(extent - walk.tile, walk.step) + 1, ceil_div(extent, walk.step));
-  return walk;
-}
 
 std::vector<Violation> mapping_faults(const Program& program, const Pins& pins, const Hardware& hardware) {
   std::vector<Violation> found = pins.violations;

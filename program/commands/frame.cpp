@@ -52,24 +52,29 @@ StageFrames::StageFrames(const Program& program, const TensorLives& lives, const
     : steps(stage.steps),
       cut(program.cut_of(stage)),
       shape(program, lives, stage.steps),
-      operands(operands_of(program, lives, stage, shape)) {
+      operands(operands_of(program, lives, stage, shape)),
+      held_(shape.members.size(), {1, 1, 1, 1, 1}) {
   for (const BandAxis axis : kBandAxes) {
     if (axis == BandAxis::keys) continue;
     AxisWalk walk(shape, cut, axis);
     for (std::int64_t trip = 0; trip < cut.trips[slot(axis)]; ++trip)
       std::ranges::copy(walk.at(trip), std::back_inserter(parts_[slot(axis)]));
+    for (std::size_t i = 0; i < parts_[slot(axis)].size(); ++i) {
+      const std::size_t member = i % held_.size();
+      std::int64_t& most = held_[member][slot(axis)];
+      most = std::max(most, parts_[slot(axis)][i].held.size() * shape.members[member][axis].phases);
+    }
   }
+  if (!shape.attention) return;
+  std::int64_t keys = 0;
+  for (std::int64_t trip = 0; trip < cut.trips[slot(BandAxis::rows)]; ++trip)
+    keys = std::max(keys, keys_for(shape, part(BandAxis::rows, trip, 0).made).size());
+  if (cut.cuts(BandAxis::keys)) keys = std::min(keys, cut.size[slot(BandAxis::keys)]);
+  for (ByBandAxis<std::int64_t>& held : held_) held[slot(BandAxis::keys)] = keys;
 }
 
 std::size_t StageFrames::member_at(StepId step) const {
   return std::ranges::lower_bound(shape.members, step - steps.first, {}, &Member::offset) - shape.members.begin();
-}
-
-std::int64_t StageFrames::most_held(std::size_t member, BandAxis axis) const {
-  std::int64_t most = 1;
-  for (std::int64_t trip = 0; trip < cut.trips[slot(axis)]; ++trip)
-    most = std::max(most, part(axis, trip, member).held.size());
-  return most * shape.members[member][axis].phases;
 }
 
 Frame StageFrames::frame(std::size_t member, std::int64_t band) const {

@@ -50,7 +50,7 @@ class StageFrames {
   /// The member that a step of the stage is.
   std::size_t member_at(StepId step) const;
   /// The most positions of the member's output that its buffer holds at once.
-  std::int64_t most_held(std::size_t member, BandAxis axis) const;
+  std::int64_t most_held(std::size_t member, BandAxis axis) const { return held_[member][slot(axis)]; }
 
   const Range steps;
   const BandCut cut;
@@ -64,6 +64,7 @@ class StageFrames {
   void frame_attention(std::size_t member, const ByBandAxis<std::int64_t>& at, Frame& frame) const;
 
   ByBandAxis<std::vector<BandPart>> parts_;  ///< By trip, and then by member.
+  std::vector<ByBandAxis<std::int64_t>> held_;
 };
 
 }  // namespace ledge::machine

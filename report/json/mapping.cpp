@@ -13,6 +13,8 @@ Json violation_json(const Violation& violation, const Evaluation& evaluation) {
   if (violation.memory) json["memory"] = evaluation.hardware->memories[*violation.memory].name;
   json["needed"] = violation.needed;
   json["available"] = violation.available;
+  if (violation.cycle) json["cycle"] = *violation.cycle;
+  if (violation.address) json["address"] = *violation.address;
   json["message"] = describe(violation, evaluation);
   return json;
 }

@@ -48,7 +48,7 @@ std::string_view sentence_for(Fault fault) {
       return "Its output {tenant} cannot stay on chip: the model or the host needs it, the layer has several, or the "
              "hardware has keep_activations: false.";
     case Fault::wrong_result:
-      return "Run on seeded data, {available} of its {needed} outputs equal the untiled reference.";
+      return "Run on seeded data, {available} of its {needed} outputs equal the untiled reference.{first}";
   }
   return {};
 }
@@ -68,7 +68,12 @@ std::string describe(const Violation& violation, const Evaluation& evaluation) {
       row == 0 ? ""
                : fmt::format("That is {} rows of a memory that has {}. ", format_count(ceil_div(violation.needed, row)),
                              format_count(violation.available / row));
-  return fmt::format(fmt::runtime(sentence_for(violation.fault)), fmt::arg("loop", loop), fmt::arg("rows", rows),
+  const std::string first =
+      violation.cycle && violation.address
+          ? fmt::format(" The first wrong value is found in cycle {}, at address {} {}.", format_count(*violation.cycle),
+                        format_count(*violation.address), memory.empty() ? "off chip" : "of " + memory)
+          : "";
+  return fmt::format(fmt::runtime(sentence_for(violation.fault)), fmt::arg("first", first), fmt::arg("loop", loop), fmt::arg("rows", rows),
                      fmt::arg("memory", memory), fmt::arg("parts", memory.empty() ? "cells" : "instances of " + memory),
                      fmt::arg("advice", loop.empty() ? "" : fmt::format("; take fewer {} at a time", loop)),
                      fmt::arg("tenant", name_of(violation.tenant, evaluation.graph())),

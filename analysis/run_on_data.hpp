@@ -1,0 +1,18 @@
+#pragma once
+
+#include "analysis/evaluation.hpp"
+#include "compiler/mapping/pins.hpp"
+
+namespace ledge {
+
+struct Execution {
+  std::int64_t layers = 0;         ///< That the mapping names, and that were run.
+  std::vector<LayerId> too_large;  ///< That were not.
+  std::vector<Violation> violations;
+};
+
+/// Runs the stages that a mapping names on seeded data, with its own steps, counts and halos, and the others too where
+/// that is cheap. A vendor's compiler keeps its addresses to itself, so there the bands and halos run on a plain array.
+Execution run_on_data(const Evaluation& given, const Pins& pins, const CompileOptions& options);
+
+}  // namespace ledge
