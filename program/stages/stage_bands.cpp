@@ -193,6 +193,8 @@ std::span<const BandPart> AxisWalk::at(std::int64_t trip) {
       made.end = axis.extent() == all ? band.end : checked_round(share * static_cast<double>(axis.extent()));
     }
     if (member.escapes) made = {std::min(made.first, done), trip + 1 == trips_ ? axis.extent() : made.end};
+    // A rider gets every phase of the positions that its product computes, and has only this chance at them.
+    if (member.rides && made.size() > 0) made = shape_.members[shape_.host_of(i)][axis_].with_all_phases(made);
     if (keeps_halos_) made = {std::max(made.first, done), std::max(made.end, done)};
     held = {std::min(made.first, wanted.first), made.end};
     done_[i] = std::max(done, made.end);

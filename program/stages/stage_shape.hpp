@@ -33,6 +33,11 @@ struct MemberAxis {
     if (phases == 1) return made;
     return {(made.first + first_phase) / phases, (made.end - 1 + first_phase) / phases + 1};
   }
+  /// All the positions which that part makes.
+  Interval with_all_phases(Interval made) const {
+    const auto [first, end] = making(made);
+    return {std::max<std::int64_t>(first * phases - first_phase, 0), std::min(end * phases - first_phase, positions)};
+  }
 };
 
 /// A step of a stage that has loops to tile. The stage's other steps are views.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "sim/data/computes.hpp"
 #include "sim/data/transfers.hpp"
 #include "sim/machine/run_alone.hpp"
@@ -75,7 +77,7 @@ class DataRun::Path final : public DataPath {
     std::vector<Violation> faults;
     for (const std::unique_ptr<DataStage>& stage : chip.plan.stages) {
       Violation fault{.fault = Fault::wrong_result};
-      std::optional<Mismatch> place = chip.bad_reads[stage->frames.steps.first];
+      std::optional<Mismatch> place = std::exchange(chip.bad_reads[stage->frames.steps.first], std::nullopt);
       bool excused = false;
       for (const StepOperands& operands : stage->frames.operands) {
         for_each_source(operands, [&](const TensorView& source) {
@@ -133,7 +135,6 @@ class DataRun::Path final : public DataPath {
     }
     stage_ = stage;
     if (stage == nullptr) return;
-    chip.bad_reads[stage->frames.steps.first].reset();
     chip.holdings.forget_before(stage->frames.steps.first);
     for (const StepOperands& operands : stage->frames.operands) {
       const auto seed = [&](const TensorView& view) {

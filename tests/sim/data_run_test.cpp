@@ -47,9 +47,10 @@ std::string image_network(Dice& dice) {
 }
 
 std::string attention_network(Dice& dice) {
-  const std::string mask = pick<std::string>(
-      dice, {"causal: false", "causal: true", "window: 5", fmt::format("causal: true, cache: {}", 2 * dice.roll(1, 12))});
+  const char* const mask = pick(dice, {"causal: false", "causal: true", "window: 5", "causal: true, cache: context"});
+  const int context = dice.roll(0, 24);
   return fmt::format(R"(
+dims: {{context: {}}}
 inputs: {{x: 1x{}x8}}
 layers:
   - {{op: dense, name: q, units: 16}}
@@ -59,7 +60,7 @@ layers:
   - {{op: dense, units: 8}}
   - {{op: add, from: [x, -1]}}
 )",
-                     dice.roll(1, 30), mask);
+                     context, dice.roll(1, 30), mask);
 }
 
 Hardware random_chip(Dice& dice) {
