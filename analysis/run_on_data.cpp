@@ -24,7 +24,8 @@ Execution run_program(const Program& program, const Hardware& hardware, const Pi
     }
   }
   for (const auto& [steps, mapping] : pins.stages) {
-    for (StepId id = steps.first; id < steps.end() && mapping->bands > 0; ++id) options.steps[id].row_bands = mapping->bands;
+    for (StepId id = steps.first; id < steps.end() && mapping->bands > 0; ++id)
+      options.steps[id].row_bands = mapping->bands;
   }
   machine::DataRun run(program, hardware, std::move(options), spare);
   for (const StepId id : run.left_out()) execution.too_large.push_back(program.steps[id].layer);
@@ -59,12 +60,16 @@ Mapping bands_for_array(const Program& program, const Pins& pins) {
         StageMapping& banded = mapping.stages.emplace_back();
         for (const auto& [steps, pinned] : pins.stages) {
           if (steps.first != stage.steps.first) continue;
-          banded = {.place = pinned->place, .band_rows = stage.band_rows, .band_columns = pinned->band_columns, .bands = pinned->bands};
+          banded = {.place = pinned->place,
+                    .band_rows = stage.band_rows,
+                    .band_columns = pinned->band_columns,
+                    .bands = pinned->bands};
         }
         // The two may see a layer's rows differently, so only a count that falls short is passed on.
         if (banded.bands * stage.band_rows >= program.steps[stage.steps.end() - 1].nest.rows) banded.bands = 0;
       }
-      mapping.stages.back().layers.push_back({.name = fmt::format("#{}", program.steps[id].layer), .halo = pins.of(id).halo});
+      mapping.stages.back().layers.push_back(
+          {.name = fmt::format("#{}", program.steps[id].layer), .halo = pins.of(id).halo});
     }
   }
   return mapping;
@@ -83,7 +88,10 @@ Execution run_on_data(const Evaluation& given, const Pins& pins, const CompileOp
   Execution execution = run_program(program, array, match_mapping({given.sized, array, banded}, program), false);
   // The array's cycles and addresses say nothing of the user's chip.
   for (Violation& violation : execution.violations)
-    violation = {.fault = violation.fault, .layer = violation.layer, .needed = violation.needed, .available = violation.available};
+    violation = {.fault = violation.fault,
+                 .layer = violation.layer,
+                 .needed = violation.needed,
+                 .available = violation.available};
   return execution;
 }
 

@@ -27,8 +27,9 @@ void check_layer(const Program& program, const Step& step, const LayerMapping& p
                  std::vector<Violation>& found) {
   for (const Loop loop : kLoops) {
     const std::int64_t extent = extent_of(nest, loop);
-    check_traversal(traversal_of(extent, program.tiling_of(step).tile[slot(loop)], pins.step[slot(loop)], pins.count[slot(loop)]), extent, step.layer,
-                    loop, found);
+    check_traversal(
+        traversal_of(extent, program.tiling_of(step).tile[slot(loop)], pins.step[slot(loop)], pins.count[slot(loop)]),
+        extent, step.layer, loop, found);
   }
   const Activation& output = program.activations[program.outputs_of(step)[0]];
   const bool kept = output.residence == Residence::on_chip || output.residence == Residence::banded;

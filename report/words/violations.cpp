@@ -68,13 +68,14 @@ std::string describe(const Violation& violation, const Evaluation& evaluation) {
       row == 0 ? ""
                : fmt::format("That is {} rows of a memory that has {}. ", format_count(ceil_div(violation.needed, row)),
                              format_count(violation.available / row));
-  const std::string first =
-      violation.cycle && violation.address
-          ? fmt::format(" The first wrong value is found in cycle {}, at address {} {}.", format_count(*violation.cycle),
-                        format_count(*violation.address), memory.empty() ? "off chip" : "of " + memory)
-          : "";
-  return fmt::format(fmt::runtime(sentence_for(violation.fault)), fmt::arg("first", first), fmt::arg("loop", loop), fmt::arg("rows", rows),
-                     fmt::arg("memory", memory), fmt::arg("parts", memory.empty() ? "cells" : "instances of " + memory),
+  const std::string first = violation.cycle && violation.address
+                                ? fmt::format(" The first wrong value is found in cycle {}, at address {} {}.",
+                                              format_count(*violation.cycle), format_count(*violation.address),
+                                              memory.empty() ? "off chip" : "of " + memory)
+                                : "";
+  return fmt::format(fmt::runtime(sentence_for(violation.fault)), fmt::arg("first", first), fmt::arg("loop", loop),
+                     fmt::arg("rows", rows), fmt::arg("memory", memory),
+                     fmt::arg("parts", memory.empty() ? "cells" : "instances of " + memory),
                      fmt::arg("advice", loop.empty() ? "" : fmt::format("; take fewer {} at a time", loop)),
                      fmt::arg("tenant", name_of(violation.tenant, evaluation.graph())),
                      fmt::arg("other", name_of(violation.other, evaluation.graph())),

@@ -25,7 +25,9 @@ struct Cells {
   std::int64_t cores = 1;  ///< That its bytes are dealt out to.
   std::shared_ptr<std::vector<std::byte>> owner;
 
-  static Cells over(std::span<std::byte> bytes, std::int64_t bits) { return {bytes.data(), std::ssize(bytes) * 8, bits}; }
+  static Cells over(std::span<std::byte> bytes, std::int64_t bits) {
+    return {bytes.data(), std::ssize(bytes) * 8, bits};
+  }
 
   std::uint32_t get(std::int64_t index) const {
     if (!has(index)) return 0;
@@ -69,7 +71,9 @@ class ChipMemory {
     std::vector<std::byte> bytes;  ///< The cores' bytes at one address lie side by side.
   };
 
-  std::int64_t instances(MemoryId memory) const { return hardware_.memories[memory].shared ? 1 : hardware_.grid.cores(); }
+  std::int64_t instances(MemoryId memory) const {
+    return hardware_.memories[memory].shared ? 1 : hardware_.grid.cores();
+  }
 
   const Hardware& hardware_;
   std::vector<std::map<Bytes, Segment>> segments_;  ///< By memory, and then by first address.

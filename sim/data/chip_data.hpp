@@ -27,10 +27,14 @@ struct Reading {
 
 struct ChipData {
   ChipData(const Program& compiled, const Hardware& chip, StreamOptions options, const std::vector<bool>& spare)
-      : program(compiled), hardware(chip), plan(compiled, chip, std::move(options), spare), bad_reads(plan.steps.size()) {}
+      : program(compiled),
+        hardware(chip),
+        plan(compiled, chip, std::move(options), spare),
+        bad_reads(plan.steps.size()) {}
 
   /// Remembers a stage's first. What has no address on chip is reported at `flat` in its `home`.
-  void note_bad_read(StepId step, const Cells& cells, std::int64_t index, const Area* home = nullptr, std::int64_t flat = 0) {
+  void note_bad_read(StepId step, const Cells& cells, std::int64_t index, const Area* home = nullptr,
+                     std::int64_t flat = 0) {
     std::optional<Mismatch>& first = bad_reads[plan.steps[step].stage->frames.steps.first];
     if (first) return;
     const bool passes = cells.memory == kOffChip && home != nullptr;
@@ -38,7 +42,8 @@ struct ChipData {
   }
 
   /// The comparison only finds where a result went wrong. The values go on as they are.
-  void read(StepId step, const Reading& reading, std::span<float> values, std::size_t half = 0, std::size_t halves = 1) {
+  void read(StepId step, const Reading& reading, std::span<float> values, std::size_t half = 0,
+            std::size_t halves = 1) {
     const Cells cells = reading.holding.cells;
     const std::uint8_t* const expected = reading.expected->empty() ? nullptr : reading.expected->data();
     std::int64_t latest = -1;
@@ -54,7 +59,8 @@ struct ChipData {
   }
 
   Reading reading_of(Holding holding, const TensorView& view, Operand operand, Points points) const {
-    return {std::move(holding), flat_offsets(view, std::move(points)), &reference.of(view, operand), &layout.of(view, operand)};
+    return {std::move(holding), flat_offsets(view, std::move(points)), &reference.of(view, operand),
+            &layout.of(view, operand)};
   }
 
   /// A partial sum, which should be what the array last left for that output.

@@ -31,7 +31,8 @@ void Computes::find_sources(const TileJob& job, Operand operand, CoreWork& work)
     const Tile& tile = chip_.holdings.is_shared(job, operand) ? job.command.tile : work.share.tile;
     const Offsets inside = packed_offsets(points_of(job.frame.box_of(tile, operand, &job.level.tiling)), needed);
     for (const std::size_t axis : {1, 2}) {
-      for (std::size_t i = 0; i < inside[axis].size(); ++i) reached[axis][i] = inside[axis][i] < 0 ? kNowhere : needed[axis][i];
+      for (std::size_t i = 0; i < inside[axis].size(); ++i)
+        reached[axis][i] = inside[axis][i] < 0 ? kNowhere : needed[axis][i];
     }
   }
   const std::vector<std::pair<Cells, Points>> buffer = chip_.holdings.tile_buffer(job, operand, work.share);
@@ -51,7 +52,8 @@ void Computes::find_sources(const TileJob& job, Operand operand, CoreWork& work)
 void Computes::read_half(const TileJob& job, std::size_t half, CoreWork& work) {
   for (std::size_t operand = 0; operand < work.reads.size(); ++operand) {
     for (std::size_t source = 0; source < work.reads[operand].size(); ++source)
-      chip_.read(job.command.step, work.reads[operand][source].reading, work.operands.factors[operand][source].values, half, 2);
+      chip_.read(job.command.step, work.reads[operand][source].reading, work.operands.factors[operand][source].values,
+                 half, 2);
   }
 }
 
@@ -74,10 +76,11 @@ void Computes::add_sums(const TileJob& job, CoreWork& work) {
     for (std::size_t source = 0; source < work.reads[operand].size(); ++source) {
       std::vector<float>& values = work.operands.factors[operand][source].values;
       const SourceRead& read = work.reads[operand][source];
-      for_each_element(read.copy.offsets, read.copy.offsets, [&](std::size_t i, std::int64_t at, std::int64_t /*same*/) {
-        read.copy.cells.set(at, static_cast<std::uint32_t>(values[i]));
-        values[i] = static_cast<float>(read.copy.cells.get(at));
-      });
+      for_each_element(read.copy.offsets, read.copy.offsets,
+                       [&](std::size_t i, std::int64_t at, std::int64_t /*same*/) {
+                         read.copy.cells.set(at, static_cast<std::uint32_t>(values[i]));
+                         values[i] = static_cast<float>(read.copy.cells.get(at));
+                       });
       // A step between an attention's softmax and its second product passes the probabilities on, and nothing else.
       if (!job.stage.reads_exponents(job.member) || job.step.multiplies()) continue;
       if (passed_on || !read.reading.expected->empty()) std::ranges::fill(values, 0);
@@ -85,14 +88,17 @@ void Computes::add_sums(const TileJob& job, CoreWork& work) {
     }
   }
   const CoreShare& share = work.share;
-  const Patch made = multiply_tile(chip_.program, chip_.plan, chip_.holdings, job, share.core, share.part, work.operands,
-                                   [&](const Cells& cells, std::int64_t index) { chip_.note_bad_read(id, cells, index); });
+  const Patch made =
+      multiply_tile(chip_.program, chip_.plan, chip_.holdings, job, share.core, share.part, work.operands,
+                    [&](const Cells& cells, std::int64_t index) { chip_.note_bad_read(id, cells, index); });
   const Holding sums = chip_.holdings.sums(job, share, share.part);
   const bool starts = job.command.starts_sums && share.core == share.adder;
-  for_each_element(sums.offsets, chip_.flat_sums(job, share.part), [&](std::size_t i, std::int64_t at, std::int64_t flat) {
-    const std::uint64_t sum = (starts ? 0 : chip_.read_sum(id, sums.cells, at, flat)) + static_cast<std::uint64_t>(made.values[i]);
-    sums.cells.set(at, chip_.latest_sums[flat] = static_cast<std::uint32_t>(sum) & sums.cells.mask());
-  });
+  for_each_element(
+      sums.offsets, chip_.flat_sums(job, share.part), [&](std::size_t i, std::int64_t at, std::int64_t flat) {
+        const std::uint64_t sum =
+            (starts ? 0 : chip_.read_sum(id, sums.cells, at, flat)) + static_cast<std::uint64_t>(made.values[i]);
+        sums.cells.set(at, chip_.latest_sums[flat] = static_cast<std::uint32_t>(sum) & sums.cells.mask());
+      });
 }
 
 void Computes::end(const Command& command) {
@@ -104,7 +110,8 @@ void Computes::end(const Command& command) {
   for (CoreWork& work : cores) add_sums(job, work);
   for (const CoreWork& work : cores) {
     if (!command.ends_sums || work.share.core != work.share.adder) continue;
-    job.frame.for_each_result(work.share.part, [&](const Tile& piece, const Box& box) { finish(job, work.share, piece, box); });
+    job.frame.for_each_result(work.share.part,
+                              [&](const Tile& piece, const Box& box) { finish(job, work.share, piece, box); });
   }
 }
 
@@ -150,7 +157,10 @@ void Computes::run_riders(const TileJob& job, const CoreShare& share, const Tile
       if (sides[source].reader != id) continue;
       const Points own = read_at(sides[source], points);
       std::vector<float> side(values.size());
-      chip_.read(id, chip_.reading_of(chip_.holdings.side(job, source, share, piece, own), sides[source], Operand::outputs, own), side);
+      chip_.read(
+          id,
+          chip_.reading_of(chip_.holdings.side(job, source, share, piece, own), sides[source], Operand::outputs, own),
+          side);
       for (std::size_t i = 0; i < values.size(); ++i) values[i] += static_cast<std::uint32_t>(side[i]);
     }
     for (std::uint32_t& value : values) value = quantise(value, chip_.plan.value_bits);
@@ -190,7 +200,9 @@ void Computes::run_softmax(const TileJob& job) {
   const Points points = points_of(job.frame.box_of(band, Operand::outputs));
   const TensorView& scored = job.operands.sources[slot(Operand::inputs)][0];
   std::vector<float> scores(count_of(points));
-  chip_.read(job.command.step, chip_.reading_of(chip_.holdings.resident(job.stage, scored, points), scored, Operand::inputs, points), scores);
+  chip_.read(job.command.step,
+             chip_.reading_of(chip_.holdings.resident(job.stage, scored, points), scored, Operand::inputs, points),
+             scores);
   const Holding made = chip_.holdings.resident(job.stage, job.operands.result, points);
 
   const std::int64_t first_group = points[0].front() / all_keys;
@@ -201,10 +213,16 @@ void Computes::run_softmax(const TileJob& job) {
   for (std::int64_t line = 0; line < std::ssize(points[2]) * groups; ++line) {
     const std::int64_t row = line / groups;
     const std::int64_t group = line % groups;
-    const auto place = [&](std::int64_t i) { return running.offsets[2][row] + running.offsets[0][group * (depth + 2) + i]; };
+    const auto place = [&](std::int64_t i) {
+      return running.offsets[2][row] + running.offsets[0][group * (depth + 2) + i];
+    };
     const auto so_far = [&](std::int64_t i) { return job.frame.first_keys ? 0 : running.cells.get(place(i)); };
-    const auto visible = [&](std::int64_t key) { return sees(mask, all_keys, points[2][row], job.frame.keys.first + key); };
-    const auto exponent = [&](std::int64_t key) { return static_cast<std::uint32_t>(scores[line * keys + key]) % exponents; };
+    const auto visible = [&](std::int64_t key) {
+      return sees(mask, all_keys, points[2][row], job.frame.keys.first + key);
+    };
+    const auto exponent = [&](std::int64_t key) {
+      return static_cast<std::uint32_t>(scores[line * keys + key]) % exponents;
+    };
     const std::uint32_t before = so_far(depth) % exponents;
     std::uint32_t highest = before;
     for (std::int64_t key = 0; key < keys; ++key) highest = std::max(highest, visible(key) ? exponent(key) : 0);

@@ -86,9 +86,10 @@ class DataRun::Path final : public DataPath {
         const TensorView& result = operands.result;
         if (result.tensor == kNoActivation || !(result.off_chip || is_kept(result.tensor))) continue;
         const Values& values = chip.reference.activations[result.tensor];
-        const Agreement agreement = result.off_chip ? agreement_of(cells_in(image, chip.layout.of(result.tensor), result.bits),
-                                                                   values, operands.step, ends_[operands.step])
-                                                    : kept_[result.tensor];
+        const Agreement agreement = result.off_chip
+                                        ? agreement_of(cells_in(image, chip.layout.of(result.tensor), result.bits),
+                                                       values, operands.step, ends_[operands.step])
+                                        : kept_[result.tensor];
         wrong[result.tensor] = agreement.equal != std::ssize(values);
         fault.needed += std::ssize(values);
         fault.available += agreement.equal;
@@ -130,8 +131,9 @@ class DataRun::Path final : public DataPath {
     for (std::size_t i = 0; stage_ != nullptr && i < stage_->frames.operands.size(); ++i) {
       const StepOperands& operands = stage_->frames.operands[i];
       if (!is_kept(operands.result.tensor)) continue;
-      kept_[operands.result.tensor] = agreement_of(chip.holdings.resident(*stage_, operands.result, {}).cells,
-                                                   chip.reference.activations[operands.result.tensor], operands.step, ends_[operands.step]);
+      kept_[operands.result.tensor] =
+          agreement_of(chip.holdings.resident(*stage_, operands.result, {}).cells,
+                       chip.reference.activations[operands.result.tensor], operands.step, ends_[operands.step]);
     }
     stage_ = stage;
     if (stage == nullptr) return;
@@ -159,10 +161,13 @@ std::optional<std::string> why_no_data(const Program& program, const Hardware& h
   if (program.freedom != Freedom::tiles) return std::string(kNoAddresses);
   const std::size_t left_out = DataPlan(program, hardware, {}).left_out.size();
   if (left_out == 0) return std::nullopt;
-  return fmt::format("{} of its layers are too large to run on data; choose a smaller model or size", left_out);
+  return fmt::format(
+      "{} of its layers are too large to run on data, or their elements too narrow; choose a smaller model or size",
+      left_out);
 }
 
-DataRun::DataRun(const Program& program, const Hardware& hardware, StreamOptions options, const std::vector<bool>& spare) {
+DataRun::DataRun(const Program& program, const Hardware& hardware, StreamOptions options,
+                 const std::vector<bool>& spare) {
   if (program.freedom != Freedom::tiles) throw InputError("{} cannot carry data: {}", hardware.name, kNoAddresses);
   path_ = std::make_unique<Path>(program, hardware, std::move(options), spare);
 }
@@ -185,7 +190,8 @@ std::vector<std::byte> DataRun::initial_image() const {
   for (StepId id = 0; id < std::ssize(program.steps); ++id) {
     for (const StepArea area : {StepArea::constant_inputs, StepArea::weights}) {
       const Values& values = chip.reference.constants[id][slot(area)];
-      write_values(values, std::ssize(values), cells_in(image, chip.layout.of(id, area), program.steps[id].weight_bits));
+      write_values(values, std::ssize(values),
+                   cells_in(image, chip.layout.of(id, area), program.steps[id].weight_bits));
     }
   }
   return image;

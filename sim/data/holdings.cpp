@@ -98,13 +98,15 @@ Cells Holdings::passing(const PassingKey& key, std::int64_t elements, std::int64
   return cells;
 }
 
-std::vector<std::pair<Cells, Points>> Holdings::tile_buffer(const TileJob& job, Operand operand, const CoreShare& share) {
+std::vector<std::pair<Cells, Points>> Holdings::tile_buffer(const TileJob& job, Operand operand,
+                                                            const CoreShare& share) {
   const std::size_t i = slot(operand);
   const std::vector<TensorView>& sources = job.operands.sources[i];
   const Buffer* const buffer = plan_.buffers.steps[job.command.step].tiles[i];
   const std::int64_t core = is_shared(job, operand) ? 0 : share.core;
   Cells free;
-  if (buffer != nullptr) free = memory_.on_core(buffer->memory, job.command.addresses[i], buffer->bytes / buffer->copies, core, 8);
+  if (buffer != nullptr)
+    free = memory_.on_core(buffer->memory, job.command.addresses[i], buffer->bytes / buffer->copies, core, 8);
   const Points loaded = points_of(job.frame.box_of(holder_of(job, operand, share), operand, &job.level.tiling));
   std::vector<std::pair<Cells, Points>> held(sources.size());
   // First those whose room the program owes. It gives one of another size than the loops only its share on average.
@@ -136,18 +138,20 @@ Holding Holdings::sums(const TileJob& job, const CoreShare& share, const Tile& p
   const Buffer* const buffer = plan_.buffers.steps[command.step].tiles[kSums];
   const std::int64_t bits = job.step.uses[kSums].bits;
   const Points held = points_of(job.frame.box_of(holder_of(job, Operand::outputs, share), Operand::outputs));
-  return {buffer != nullptr
-              ? memory_.on_core(buffer->memory, command.addresses[kSums], buffer->bytes / buffer->copies, share.adder, bits)
-              : passing({command.step, kSums, -1, command.copies[kSums]}, count_of(held), bits),
+  return {buffer != nullptr ? memory_.on_core(buffer->memory, command.addresses[kSums], buffer->bytes / buffer->copies,
+                                              share.adder, bits)
+                            : passing({command.step, kSums, -1, command.copies[kSums]}, count_of(held), bits),
           packed_offsets(held, points_of(job.frame.box_of(piece, Operand::outputs)))};
 }
 
-Holding Holdings::side(const TileJob& job, std::size_t source, const CoreShare& share, const Tile& piece, Points points) {
+Holding Holdings::side(const TileJob& job, std::size_t source, const CoreShare& share, const Tile& piece,
+                       Points points) {
   const TensorView& view = job.operands.sources[slot(Operand::outputs)][source];
   if (!view.off_chip) return resident(job.stage, view, std::move(points));
   const Points held = distinct(points);
-  const PassingKey key{job.command.step,      slot(Operand::outputs), static_cast<std::int64_t>(source),
-                       job.command.side_copy, share.adder,            piece[slot(Loop::filters)].first};
+  const PassingKey key{
+      job.command.step, slot(Operand::outputs),          static_cast<std::int64_t>(source), job.command.side_copy,
+      share.adder,      piece[slot(Loop::filters)].first};
   return {passing(key, count_of(held), view.bits), packed_offsets(held, std::move(points))};
 }
 

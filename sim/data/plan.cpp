@@ -57,7 +57,8 @@ double tile_work(const Nest& nest, const ByLoop<std::int64_t>& tile, const ByLoo
     }
   }
   const double products = nest.filters * nest.channels > 1 ? as_real(tile[slot(Loop::groups)]) : 0;
-  return tiles * (kWorkPerTile + 2 * macs + kWorkPerElement * (elements[0] + elements[1] + elements[2] + 10 * products));
+  return tiles *
+         (kWorkPerTile + 2 * macs + kWorkPerElement * (elements[0] + elements[1] + elements[2] + 10 * products));
 }
 
 /// With `inner`, of the tiles of the levels past the first alone.
@@ -73,9 +74,10 @@ double step_work(const Program& program, const Hardware& hardware, const Step& s
       for (const Loop loop : kLoops) {
         const std::size_t i = slot(loop);
         const std::int64_t extent = std::max<std::int64_t>(piece[i], 1);
-        const Traversal walk =
-            traversal_of(extent, levels[at].tiling.tile[i], at == 0 ? options.step[i] : 0, at == 0 ? options.count[i] : 0);
-        piece[i] = ceil_div(walk.tile, at == 0 ? levels[0].tiling.ways(loop, hardware.grid) : levels[at].split.ways(loop));
+        const Traversal walk = traversal_of(extent, levels[at].tiling.tile[i], at == 0 ? options.step[i] : 0,
+                                            at == 0 ? options.count[i] : 0);
+        piece[i] =
+            ceil_div(walk.tile, at == 0 ? levels[0].tiling.ways(loop, hardware.grid) : levels[at].split.ways(loop));
         trips[i] *= as_real(walk.inside(extent) * ceil_div(walk.tile, piece[i]));
       }
       if (at > 0 || !inner) work += as_real(band.count) * tile_work(band.nest, piece, trips);
@@ -115,7 +117,8 @@ class Planner {
     // A byte takes a quarter of the room of a value that the reference works on.
     for (const Buffer* buffer : buffers) {
       const Memory& memory = hardware_.memories[buffer->memory];
-      cost.elements += as_real(std::min(buffer->bytes, memory.size_bytes)) * as_real(memory.shared ? 1 : hardware_.grid.cores()) / 4;
+      cost.elements +=
+          as_real(std::min(buffer->bytes, memory.size_bytes)) * as_real(memory.shared ? 1 : hardware_.grid.cores()) / 4;
     }
     double values = 0;
     for (std::size_t i = 0; i < frames.operands.size(); ++i) {
@@ -123,7 +126,8 @@ class Planner {
       const Step& step = program_.steps[id];
       const Nest& nest = frames.shape.members[i].nest;
       double read = 0;
-      for (const ActivationId input : program_.inputs_of(step)) read += as_real(program_.activations[input].shape.elements());
+      for (const ActivationId input : program_.inputs_of(step))
+        read += as_real(program_.activations[input].shape.elements());
       double written = 0;
       for (const ActivationId output : program_.outputs_of(step))
         written += as_real(program_.activations[output].shape.elements());
@@ -145,7 +149,8 @@ class Planner {
       const Step& step = program_.steps[operands.step];
       const Nest& nest = frames.shape.members[i].nest;
       const std::int64_t largest = step.multiplies() ? kLargestValue : std::ssize(operands.sources[0]);
-      if (as_real(largest * kLargestValue) * as_real(nest.channels * nest.kernel_taps()) >= 1 << Cells::kValueBits) return false;
+      if (as_real(largest * kLargestValue) * as_real(nest.channels * nest.kernel_taps()) >= 1 << Cells::kValueBits)
+        return false;
       value_bits = std::min({value_bits, operands.result.bits, step.uses[slot(Operand::outputs)].bits});
       for (const std::vector<TensorView>& sources : operands.sources) {
         for (const TensorView& source : sources) {
@@ -155,14 +160,16 @@ class Planner {
       if (!step.multiplies()) continue;
       double share = std::min({step.weight_share, step.array.density, 1.0});
       // A transposed convolution's loops have zeros among their weights, which a cache does not keep.
-      if (step.cached && step.nest.transposed) share *= std::min(as_real(step.nest.weights()) / as_real(nest.weights()), 1.0);
+      if (step.cached && step.nest.transposed)
+        share *= std::min(as_real(step.nest.weights()) / as_real(nest.weights()), 1.0);
       const auto bits = plan_.steps[operands.step].weight_bits = static_cast<std::int64_t>(share * step.weight_bits);
       if (bits == 0 || (step.nest.transposed && operands.sources[1][0].tensor != kNoActivation)) return false;
     }
     if (frames.shape.attention) {
       const std::int64_t room = std::int64_t{1} << std::min(hardware_.bits.accumulators, Cells::kValueBits);
       const std::int64_t most = kLargestValue * frames.shape.last()[BandAxis::keys].extent();
-      while (data.exponents < std::min<std::int64_t>(kLargestValue, (1 << value_bits) - 1) && most << data.exponents < room)
+      while (data.exponents < std::min<std::int64_t>(kLargestValue, (1 << value_bits) - 1) &&
+             most << data.exponents < room)
         ++data.exponents;
       if (data.exponents == 0) return false;
     }
@@ -172,7 +179,8 @@ class Planner {
 
   void place_inner_tiles(StepId id) {
     const std::vector<const Buffer*>& buffers = plan_.buffers.steps[id].inner_tiles;
-    const double work = buffers.empty() ? 0 : step_work(program_, hardware_, program_.steps[id], plan_.options.of(id), true);
+    const double work =
+        buffers.empty() ? 0 : step_work(program_, hardware_, program_.steps[id], plan_.options.of(id), true);
     if (work > inner_work_left_) return;
     inner_work_left_ -= work;
     std::array<Bytes, kMostMemories> ends{};
@@ -191,7 +199,8 @@ class Planner {
 
 }  // namespace
 
-DataPlan::DataPlan(const Program& program, const Hardware& hardware, StreamOptions asked, const std::vector<bool>& spare)
+DataPlan::DataPlan(const Program& program, const Hardware& hardware, StreamOptions asked,
+                   const std::vector<bool>& spare)
     : lives(program), buffers(program), options(std::move(asked)), steps(program.steps.size()) {
   options.every_repeat = false;
   options.steps.resize(steps.size());

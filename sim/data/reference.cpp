@@ -45,8 +45,10 @@ void for_each_pair(const Nest& n, std::int64_t tap, const Visit& visit) {
   for (std::int64_t pixel = 0; pixel < n.batch * rows[0] * columns[0]; ++pixel) {
     const std::int64_t line = pixel / columns[0];
     const std::int64_t y = line % rows[0] * n.row_stride + tap / n.kernel_columns * n.row_dilation - n.pad_top;
-    const std::int64_t x = pixel % columns[0] * n.column_stride + tap % n.kernel_columns * n.column_dilation - n.pad_left;
-    if (y >= 0 && y < rows[1] && x >= 0 && x < columns[1]) visit(pixel, (line / rows[0] * rows[1] + y) * columns[1] + x);
+    const std::int64_t x =
+        pixel % columns[0] * n.column_stride + tap % n.kernel_columns * n.column_dilation - n.pad_left;
+    if (y >= 0 && y < rows[1] && x >= 0 && x < columns[1])
+      visit(pixel, (line / rows[0] * rows[1] + y) * columns[1] + x);
   }
 }
 
@@ -161,7 +163,8 @@ class ReferenceRun {
   /// Sums wrap round at their width.
   void requantise(Map& sums, std::int64_t bits) const {
     const std::uint32_t mask = Cells{.bits = bits}.mask();
-    sums = sums.unaryExpr([&](float sum) -> float { return quantise(static_cast<std::uint32_t>(sum) & mask, plan_.value_bits); });
+    sums = sums.unaryExpr(
+        [&](float sum) -> float { return quantise(static_cast<std::uint32_t>(sum) & mask, plan_.value_bits); });
   }
 
   void add_riders(const StepOperands& operands, Map& values) {

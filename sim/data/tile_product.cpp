@@ -172,7 +172,9 @@ class LevelRun {
 
   void pass_through(Cells& cells, Patch& patch) const {
     if (cells.memory == kOffChip) return;
-    const auto whole_number = [&](float value) { return static_cast<std::uint32_t>(static_cast<std::uint64_t>(value)) & cells.mask(); };
+    const auto whole_number = [&](float value) {
+      return static_cast<std::uint32_t>(static_cast<std::uint64_t>(value)) & cells.mask();
+    };
     for (std::int64_t i = 0; i < std::ssize(patch.values); ++i) cells.set(i, whole_number(patch.values[i]));
     for (std::int64_t i = 0; i < std::ssize(patch.values); ++i) {
       if (cells.get(i) != whole_number(patch.values[i])) on_loss_(cells, i);
@@ -201,7 +203,8 @@ class LevelRun {
     Cells cells = cells_of(level, Operand::outputs, job_.step.uses[slot(Operand::outputs)].bits);
     pass_through(cells, made);
     const Offsets offsets = packed_offsets(sums.points, made.points);
-    for_each_element(offsets, offsets, [&](std::size_t i, std::int64_t at, std::int64_t /*same*/) { sums.values[at] += made.values[i]; });
+    for_each_element(offsets, offsets,
+                     [&](std::size_t i, std::int64_t at, std::int64_t /*same*/) { sums.values[at] += made.values[i]; });
   }
 
   std::span<const Level> levels_;

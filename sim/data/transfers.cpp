@@ -30,7 +30,8 @@ void Transfers::for_each_in(const Area& area, std::int64_t bits, const Command& 
     const std::int64_t past = block.first_bit - area.address * 8;
     std::int64_t count = 0;
     if (past >= 0 && past < area.bytes * 8)
-      for_each_place(block, block.axes.size(), past / bits, [&](std::int64_t index) { visit(cells, count++, link_[index]); });
+      for_each_place(block, block.axes.size(), past / bits,
+                     [&](std::int64_t index) { visit(cells, count++, link_[index]); });
     cells.first_bit += block.elements() * block.element_bits;
   }
 }
@@ -38,9 +39,11 @@ void Transfers::for_each_in(const Area& area, std::int64_t bits, const Command& 
 template <typename Place>
 void Transfers::deliver(const Area& area, std::int64_t bits, const Command& command, const Place& place) {
   if (arrived_.empty()) return place();
-  for_each_in(area, bits, command, arrived_, [](const Cells& cells, std::int64_t i, std::uint32_t& value) { value = cells.get(i); });
+  for_each_in(area, bits, command, arrived_,
+              [](const Cells& cells, std::int64_t i, std::uint32_t& value) { value = cells.get(i); });
   place();
-  for_each_in(area, bits, command, arrived_, [](const Cells& /*cells*/, std::int64_t /*i*/, std::uint32_t& value) { value = 0; });
+  for_each_in(area, bits, command, arrived_,
+              [](const Cells& /*cells*/, std::int64_t /*i*/, std::uint32_t& value) { value = 0; });
 }
 
 void Transfers::put(const Holding& holding, const Offsets& flat) const {
@@ -57,7 +60,8 @@ const Tile& Transfers::moved_tile(const TileJob& job) const {
 
 void Transfers::load_cached(const Command& command) {
   const DataStage& stage = *chip_.plan.steps[command.step].stage;
-  const TensorView& view = stage.frames.operands[stage.frames.member_at(command.step)].sources[slot(Operand::weights)][0];
+  const TensorView& view =
+      stage.frames.operands[stage.frames.member_at(command.step)].sources[slot(Operand::weights)][0];
   const Cells arrived = Cells::over(arrived_, view.bits);
   const Cells kept = chip_.holdings.resident(stage, view, {}).cells;
   for (std::int64_t i = 0; i < elements_of(view.extents); ++i) kept.set(i, arrived.get(i));
@@ -122,21 +126,23 @@ void Transfers::store(const Command& command, std::span<std::byte> elements) {
   const TileJob job(chip_.program, chip_.plan, command);
   const TensorView& result = job.operands.result;
   const bool unfinished = command.transfer->cargo == Cargo::partial_sums;
-  const Area& area = unfinished ? chip_.layout.of(command.step, StepArea::partial_sums) : chip_.layout.of(result.tensor);
+  const Area& area =
+      unfinished ? chip_.layout.of(command.step, StepArea::partial_sums) : chip_.layout.of(result.tensor);
   const std::int64_t bits = unfinished ? command.transfer->bits : result.bits;
   if (std::ssize(link_) < area.bytes * 8 / bits) link_.resize(area.bytes * 8 / bits);
   for (const CoreShare& share : chip_.holdings.shares_of(job, moved_tile(job))) {
     if (share.core != share.adder) continue;
     if (unfinished) {
       const Holding sums = chip_.holdings.sums(job, share, share.part);
-      for_each_element(sums.offsets, chip_.flat_sums(job, share.part), [&](std::size_t /*i*/, std::int64_t at, std::int64_t flat) {
-        link_[flat] = chip_.read_sum(command.step, sums.cells, at, flat);
-      });
+      for_each_element(sums.offsets, chip_.flat_sums(job, share.part),
+                       [&](std::size_t /*i*/, std::int64_t at, std::int64_t flat) {
+                         link_[flat] = chip_.read_sum(command.step, sums.cells, at, flat);
+                       });
       continue;
     }
     job.frame.for_each_result(share.part, [&](const Tile& piece, const Box& box) {
-      const Reading reading =
-          chip_.reading_of(chip_.holdings.sums(job, share, piece), result, Operand::outputs, written_at(result, points_of(box)));
+      const Reading reading = chip_.reading_of(chip_.holdings.sums(job, share, piece), result, Operand::outputs,
+                                               written_at(result, points_of(box)));
       std::vector<float> values(count_of(reading.flat));
       chip_.read(command.step, reading, values);
       for_each_element(reading.flat, reading.flat, [&](std::size_t i, std::int64_t flat, std::int64_t /*same*/) {

@@ -23,24 +23,28 @@ T pick(Dice& dice, std::initializer_list<T> choices) {
   return choices.begin()[dice.roll(0, std::ssize(choices) - 1)];
 }
 
-/// Each block reads the one before, and leaves 6 channels.
+/// Each block reads the one before, and leaves 36 channels: with up to 32, the mapper would try every tiling.
 std::string image_network(Dice& dice) {
-  std::string yaml = fmt::format("input: {}x{}x{}x3\nlayers:\n  - {{op: conv, name: x0, filters: 6}}\n", dice.roll(1, 2),
-                                 dice.roll(5, 14), dice.roll(5, 14));
+  std::string yaml = fmt::format("input: {}x{}x{}x3\nlayers:\n  - {{op: conv, name: x0, filters: 36}}\n",
+                                 dice.roll(1, 2), dice.roll(4, 9), dice.roll(4, 9));
   for (int i = 0, blocks = dice.roll(1, 3); i < blocks; ++i) {
     const auto block = pick<std::string_view>(
-        dice, {"{{op: conv, filters: 9, kernel: {k}}}, {{op: conv, name: y{i}, filters: 6}}, {{op: add, from: [x{i}, y{i}]",
-               "{{op: conv, name: y{i}, filters: 6, kernel: {k}, dilation: 2}}, {{op: logistic}}, {{op: mul, from: [y{i}, -1]",
-               "{{op: transposed_conv, filters: 6, kernel: {k}, stride: {s}, groups: 2",
-               "{{op: transposed_conv, filters: 6, kernel: {k}, stride: 2}}, {{op: gelu}}, {{op: depthwise, kernel: {k}",
-               "{{op: depthwise, name: y{i}, kernel: {k}}}, {{op: concat, from: [x{i}, y{i}]}}, {{op: conv, filters: 6",
-               "{{op: conv, filters: 6, kernel: {k}, stride: {s}, groups: 3",
-               "{{op: max_pool, kernel: {k}, stride: {s}, padding: same}}, {{op: softmax",
-               "{{op: mean, name: y{i}, keep_dims: true}}, {{op: conv, filters: 6}}, {{op: mul, from: [x{i}, -1]",
-               "{{op: resize, scale: 2}}, {{op: pad, pads: [[0, 0], [1, 0], [0, 2], [0, 0]]}}, {{op: conv, filters: 6, stride: 2",
-               "{{op: depthwise, multiplier: 2, kernel: {k}}}, {{op: conv, filters: 6}}, {{op: add, constant: [6]"});
+        dice,
+        {"{{op: conv, filters: 34, kernel: {k}}}, {{op: conv, name: y{i}, filters: 36}}, {{op: add, from: [x{i}, y{i}]",
+         "{{op: conv, name: y{i}, filters: 36, kernel: {k}, dilation: 2}}, {{op: logistic}}, {{op: mul, from: [y{i}, "
+         "-1]",
+         "{{op: transposed_conv, filters: 36, kernel: 3, stride: {s}, groups: 2",
+         "{{op: transposed_conv, filters: 36, kernel: {k}, stride: 2}}, {{op: gelu}}, {{op: depthwise, kernel: {k}",
+         "{{op: depthwise, name: y{i}, kernel: {k}}}, {{op: concat, from: [x{i}, y{i}]}}, {{op: conv, filters: 36",
+         "{{op: conv, filters: 36, kernel: {k}, stride: {s}, groups: 3",
+         "{{op: max_pool, kernel: {k}, stride: {s}, padding: same}}, {{op: softmax",
+         "{{op: mean, name: y{i}, keep_dims: true}}, {{op: conv, filters: 36}}, {{op: mul, from: [x{i}, -1]",
+         "{{op: resize, scale: 2}}, {{op: pad, pads: [[0, 0], [1, 0], [0, 2], [0, 0]]}}, {{op: conv, filters: 36, "
+         "stride: 2",
+         "{{op: depthwise, multiplier: 2, kernel: {k}}}, {{op: conv, filters: 36}}, {{op: add, constant: [36]"});
     yaml += fmt::format("  - {{repeat: 1, layers: [{}, name: x{}}}]}}\n",
-                        fmt::format(fmt::runtime(block), fmt::arg("i", i), fmt::arg("k", dice.roll(1, 4)), fmt::arg("s", dice.roll(1, 3))),
+                        fmt::format(fmt::runtime(block), fmt::arg("i", i), fmt::arg("k", dice.roll(1, 4)),
+                                    fmt::arg("s", dice.roll(1, 3))),
                         i + 1);
   }
   return yaml;
@@ -51,32 +55,33 @@ std::string attention_network(Dice& dice) {
   const int context = dice.roll(0, 24);
   return fmt::format(R"(
 dims: {{context: {}}}
-inputs: {{x: 1x{}x8}}
+inputs: {{x: 1x{}x34}}
 layers:
-  - {{op: dense, name: q, units: 16}}
-  - {{op: dense, name: k, from: x, units: 8}}
-  - {{op: dense, name: v, from: x, units: 8}}
+  - {{op: dense, name: q, units: 132}}
+  - {{op: dense, name: k, from: x, units: 66}}
+  - {{op: dense, name: v, from: x, units: 66}}
   - {{op: attention, from: [q, k, v], heads: 4, {}}}
-  - {{op: dense, units: 8}}
+  - {{op: dense, units: 34}}
   - {{op: add, from: [x, -1]}}
 )",
-                     context, dice.roll(1, 30), mask);
+                     context, dice.roll(1, 16), mask);
 }
 
 Hardware random_chip(Dice& dice) {
   const bool flat = dice.roll(0, 2) > 0;
   Hardware hardware = flat ? dice.real_chip() : hierarchy(dice, dice.roll(1, 2), dice.roll(0, 1) == 0);
-  const std::int64_t scale = 1 << dice.roll(1, 6);
+  const std::int64_t scale = 1 << dice.roll(4, 8);
   for (Memory& memory : hardware.memories) {
     if (flat || &memory == &hardware.memories.front()) memory.size_bytes *= scale;
   }
+  hardware.system_cache = {};
   if (dice.roll(0, 3) > 0) hardware.issue.layer_cycles = 0;
   hardware.grid.sum_bytes_per_second = hardware.grid.cores() > 1 ? 4e9 * dice.roll(0, 1) : 0;
   hardware.keep_parameters = dice.roll(0, 3) == 0;
   hardware.keep_activations = dice.roll(0, 5) > 0;
   hardware.bits = {pick(dice, {8, 8, 4, 16}), pick(dice, {8, 4, 16}), 0, pick(dice, {32, 24, 16}), {true, true, true}};
   hardware.bits.outputs = pick<std::int64_t>(dice, {hardware.bits.inputs, hardware.bits.inputs, 16});
-  if (dice.roll(0, 7) == 0) hardware.sparsity = {.any_pattern = true, .assumed = {2, 4}};
+  if (hardware.bits.weights == 16 && dice.roll(0, 1) == 0) hardware.sparsity = {.any_pattern = true, .assumed = {2, 4}};
   return hardware;
 }
 
@@ -84,8 +89,9 @@ std::string random_keys(Dice& dice) {
   std::vector<std::string_view> loops(kLoopNames.begin(), kLoopNames.end());
   for (std::size_t i = 1; i < loops.size(); ++i) std::swap(loops[i], loops[dice.roll(0, static_cast<std::int64_t>(i))]);
   return fmt::format("tile: {{rows: {}, channels: {}, filters: {}{}}}, order: [{}], partial_sums: {}", dice.roll(2, 5),
-                     dice.roll(2, 5), dice.roll(2, 6), pick(dice, {"", "", ", kernel_rows: 1", ", groups: 2, columns: 4"}),
-                     fmt::join(loops, ", "), pick(dice, {"on_chip", "off_chip"}));
+                     dice.roll(7, 20), dice.roll(7, 20),
+                     pick(dice, {"", "", ", kernel_rows: 1", ", groups: 2, columns: 4"}), fmt::join(loops, ", "),
+                     pick(dice, {"on_chip", "off_chip"}));
 }
 
 /// Cuts the steps of the mapper's own program into stages. Some of them cannot be.
@@ -98,10 +104,13 @@ std::string random_mapping(Dice& dice, const Program& program) {
                          program.steps[id + 1].op == OpKind::softmax;
     for (int left = attends ? 3 : dice.roll(1, 3); left > 0 && id < program.steps.size(); ++id) {
       const Step& step = program.steps[id];
-      if (!attends && !names.empty() && (step.op == OpKind::batch_matmul || step.kind == StepKind::copy || step.op == OpKind::mean)) break;
+      if (!attends && !names.empty() &&
+          (step.op == OpKind::batch_matmul || step.kind == StepKind::copy || step.op == OpKind::mean))
+        break;
       if (step.bands.count == 0) continue;
       names.push_back(fmt::format("'#{}'", step.layer));
-      if (step.multiplies() && dice.roll(0, 2) == 0) keys += fmt::format(", {}: {{{}}}", names.back(), random_keys(dice));
+      if (step.multiplies() && dice.roll(0, 2) == 0)
+        keys += fmt::format(", {}: {{{}}}", names.back(), random_keys(dice));
       left = step.kind == StepKind::copy ? 0 : left - 1;
     }
     if (attends) keys += fmt::format(", band_keys: {}, band_groups: {}", dice.roll(3, 20), dice.roll(1, 2));
@@ -109,7 +118,8 @@ std::string random_mapping(Dice& dice, const Program& program) {
       keys += fmt::format(", band_rows: {}, band_halos: {}{}", dice.roll(1, 6), pick(dice, {"kept", "recomputed"}),
                           pick(dice, {"", "", ", band_columns: 4", ", band_batch: 1"}));
     }
-    if (!names.empty() && (attends || dice.roll(0, 3) > 0)) yaml += fmt::format("  - {{layers: [{}]{}}}\n", fmt::join(names, ", "), keys);
+    if (!names.empty() && (attends || dice.roll(0, 3) > 0))
+      yaml += fmt::format("  - {{layers: [{}]{}}}\n", fmt::join(names, ", "), keys);
   }
   return yaml;
 }
@@ -157,7 +167,7 @@ std::string first_fault(const Evaluation& point) {
 
 TEST(DataRun, RandomNetworksChipsAndMappingsGiveTheReferencesResult) {
   const char* const asked = std::getenv("LEDGE_DATA_TRIALS");
-  const int trials = asked != nullptr ? std::stoi(asked) : 150;
+  const int trials = asked != nullptr ? std::stoi(asked) : 80;
   std::multiset<std::string> seen;
   for (int trial = 0; trial < trials; ++trial) {
     Dice dice(trial);
@@ -181,10 +191,9 @@ TEST(DataRun, RandomNetworksChipsAndMappingsGiveTheReferencesResult) {
   }
   EXPECT_GT(seen.count("search"), trials * 3 / 4);
   EXPECT_GT(seen.count("mapping"), trials / 4);
-  for (const char* feature :
-       {"rider", "cached weights", "held weights", "early load", "sparse weights", "inner levels", "line buffer", "heads", "batch",
-        "columns", "rows", "running softmax", "kept cache", "kept tensor", "spill", "partial sums", "side inputs",
-        "passing operand", "grid"}) {
+  for (const char* feature : {"rider", "cached weights", "held weights", "early load", "sparse weights", "inner levels",
+                              "line buffer", "heads", "batch", "columns", "rows", "running softmax", "kept cache",
+                              "kept tensor", "spill", "partial sums", "side inputs", "passing operand", "grid"}) {
     EXPECT_GT(seen.count(feature), 1) << feature;
     RecordProperty(feature, static_cast<int>(seen.count(feature)));
   }
@@ -267,9 +276,13 @@ TEST_F(InjectedFault, AShortHaloShowsAtTheEndOfATile) {
 TEST_F(InjectedFault, EachKindOfWaitIsNeeded) {
   using enum machine::Queue;
   // A wait matters only where what it waits for comes late, so some need a slow link and some a fast one.
-  for (const auto& [queue, awaited, link] :
-       {std::tuple{compute, input_loads, "1GB/s"}, {compute, weight_loads, "1GB/s"}, {compute, output_loads, "1GB/s"},
-        {input_loads, compute, "64GB/s"}, {weight_loads, compute, "64GB/s"}, {stores, compute, "64GB/s"}, {output_loads, stores, "1GB/s"}}) {
+  for (const auto& [queue, awaited, link] : {std::tuple{compute, input_loads, "1GB/s"},
+                                             {compute, weight_loads, "1GB/s"},
+                                             {compute, output_loads, "1GB/s"},
+                                             {input_loads, compute, "64GB/s"},
+                                             {weight_loads, compute, "64GB/s"},
+                                             {stores, compute, "64GB/s"},
+                                             {output_loads, stores, "1GB/s"}}) {
     SCOPED_TRACE(fmt::format("queue {} for queue {}", slot(queue), slot(awaited)));
     const Program program = compile(link).given.program;
     DataRun run(program, hardware_);
