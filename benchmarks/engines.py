@@ -7,9 +7,6 @@ import subprocess
 from pathlib import Path
 
 CAUSES = ("link_bandwidth", "link_latency", "bank_conflict")
-CORALS = ("coral-usb", "coral-usb2", "coral-pcie")
-PRESETS = (*CORALS, "systolic-32x32", "tpu-v1", "tpu-v6e", "gemmini", "gemmini-firesim", "nvdla")
-FREE_LINK = ["--set", "link.bandwidth=0", "--set", "link.output_bandwidth=0", "--set", "link.latency=0"]
 
 
 def gap(command: list[str]) -> list[float]:
@@ -27,23 +24,22 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("models", nargs="+")
     parser.add_argument("--ledge", default="build/ledge")
-    parser.add_argument("--config", action="append", help="default: the presets that differ in their chip or link")
+    parser.add_argument("--config", action="append", help="default: every preset")
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
     settings = [f"--set={setting}" for setting in args.set]
 
-    print("| preset | worst gap, free link | within 3% | worst gap | its model | bandwidth | latency | banks |")
-    print("|---|--:|--:|--:|---|--:|--:|--:|")
-    for config in args.config or PRESETS:
+    presets = [path.stem for path in sorted((Path(__file__).parents[1] / "configs/presets").glob("*.yaml"))]
+    print("| preset | worst gap | its model | bandwidth | latency | banks |")
+    print("|---|--:|---|--:|--:|--:|")
+    for config in args.config or presets:
         commands = {
             Path(model).stem: [args.ledge, "estimate", model, "--config", config, *settings] for model in args.models
         }
-        free = max((gap(command + FREE_LINK)[0] for command in commands.values()), key=abs)
         gaps = {name: gap(command) for name, command in commands.items()}
-        close = sum(abs(found[0]) <= 0.03 for found in gaps.values())
         name, (worst, *parts) = max(gaps.items(), key=lambda item: abs(item[1][0]))
         by_cause = " | ".join(f"{part:+.1%}" for part in parts)
-        print(f"| `{config}` | {free:+.1%} | {close} of {len(gaps)} | {worst:+.1%} | {name} | {by_cause} |", flush=True)
+        print(f"| `{config}` | {worst:+.1%} | {name} | {by_cause} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -51,6 +51,13 @@ void refuse_if_too_long(const Program& program, std::int64_t tiles) {
 
 }  // namespace
 
+Cycles host_cycles(const machine::Command& command, const Program& program, const Hardware& hardware) {
+  const double seconds = command.kind == CommandKind::call
+                             ? hardware.host.call_seconds
+                             : 1e-9 * real(host_time(program, program.steps[command.step], hardware));
+  return checked_round(seconds * hardware.clock_hz);
+}
+
 JobCycles cycles_of(const machine::Job& job) {
   JobCycles cycles;
   const Cycles left = job.exposed;
@@ -69,12 +76,7 @@ void run_events(const Program& program, const Hardware& hardware,
                 const std::function<void(const machine::Job&)>& on_end) {
   const std::int64_t tiles = tiles_of(program);
   refuse_if_too_long(program, tiles);
-  const auto host_cycles = [&](const machine::Command& command) {
-    const double seconds = command.kind == CommandKind::call
-                               ? hardware.host.call_seconds
-                               : 1e-9 * real(host_time(program, program.steps[command.step], hardware));
-    return checked_round(seconds * hardware.clock_hz);
-  };
+  const auto on_host = [&](const machine::Command& command) { return host_cycles(command, program, hardware); };
   std::int64_t done = 0;
   const auto follow = [&](const machine::Job& job) {
     on_end(job);
@@ -85,7 +87,7 @@ void run_events(const Program& program, const Hardware& hardware,
   machine::CommandStream stream(program, hardware);
   const auto make_chip = [&](machine::Bus& port) {
     return std::make_unique<machine::Machine>(program, hardware, stream.source(), port,
-                                              machine::Surroundings{.host_cycles = host_cycles, .on_end = follow});
+                                              machine::Surroundings{.host_cycles = on_host, .on_end = follow});
   };
   machine::OffChipModel memory(program, hardware);
   systemc::run_platform(hardware.grid.cores(), make_chip, memory);

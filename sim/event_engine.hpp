@@ -5,6 +5,9 @@
 
 namespace ledge {
 
+/// Of a `call` or a `host` command.
+Cycles host_cycles(const machine::Command& command, const Program& program, const Hardware& hardware);
+
 /// What the cycles come to that a job is blamed for.
 struct JobCycles {
   Cycles working = 0;  ///< Of an array, or of the host.

@@ -16,7 +16,7 @@ endif()
 
 # One executable a folder, linked to the folder under test or to the one above it that feeds it.
 foreach(pair support:support models:models configs:report program:analysis compiler:sweeps sim:sweeps sweeps:report
-             report:report api:shared cli:cli)
+             report:report api:shared systemc:shared cli:cli)
   string(REPLACE ":" ";" pair ${pair})
   list(GET pair 0 folder)
   list(GET pair 1 library)
@@ -31,6 +31,8 @@ endforeach()
 
 target_link_libraries(models_tests PRIVATE onnx_proto protobuf::libprotobuf)
 target_link_libraries(sim_tests PRIVATE ledge_systemc)
+target_link_libraries(systemc_tests PRIVATE PkgConfig::SystemC)
+target_include_directories(systemc_tests PRIVATE ../sim/include ../sim/systemc/include ../api/systemc/include)
 
 foreach(suite shapes onnx files onnx_operators transformers scalesim coral verdicts latency gemmini tpu timeloop)
   add_test(NAME score.${suite} COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/scores.py $<TARGET_FILE:ledge> ${suite})
@@ -47,7 +49,7 @@ foreach(name estimate sweep)
 endforeach()
 
 if(LEDGE_PYTHON)
-  foreach(name module typed commands packages schemas)
+  foreach(name module typed commands interrupts packages schemas)
     add_test(NAME python.${name} COMMAND Python::Interpreter -B -m pytest -q -p no:cacheprovider
                                          ${CMAKE_CURRENT_SOURCE_DIR}/python/test_${name}.py)
     set_tests_properties(python.${name} PROPERTIES

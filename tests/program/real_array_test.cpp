@@ -110,6 +110,13 @@ TEST(RealArray, ACacheHoldsLessOfRowsWhosePitchIsAPowerOfTwo) {
   EXPECT_NEAR(weight_misses(64 * 16), 8, 1e-6);
 }
 
+TEST(RealArray, WholeRowsShareTheCacheLinesBetweenThem) {
+  const Nest nest = Product{100, 96, 64}.nest();
+  const TiledNest tiled(nest, {}, {});
+  const CacheMisses misses = cache_misses(nest, tiled.loops(), kLoops, {1, 1, 1}, small_array({"system_cache.size=64 KiB"}));
+  EXPECT_DOUBLE_EQ(misses.inner[slot(Operand::inputs)], 100 * 96 / 64.0);
+}
+
 TEST(RealArray, ANarrowTileTakesWholeRowsOfItsMemory) {
   const Nest product = Product{100, 8, 2}.nest();
   const auto sums = [&](const std::string& width) {

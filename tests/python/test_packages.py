@@ -20,6 +20,16 @@ def test_find_package_needs_one_header(source, build, tmp_path):
     assert "800 and 808" in error
 
 
+def test_the_example_platform_builds_and_shows_contention(source, build, tmp_path):
+    run("cmake", "--install", build, "--prefix", tmp_path / "prefix")
+    run("cmake", "-S", source / "examples/platform", "-B", tmp_path / "soc", f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix")
+    run("cmake", "--build", tmp_path / "soc")
+    printed = run(tmp_path / "soc/platform")
+    alone, two, with_camera, on_data = map(int, re.findall(r"(\d+) cycles", printed))
+    assert 1.05 * alone < two < with_camera == pytest.approx(on_data, rel=0.02)
+    assert printed.strip() in (source / "docs/how-to/systemc-platform.md").read_text()
+
+
 def test_deb_holds_all_that_a_report_needs(build, tmp_path):
     run("cpack", "--config", build / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("*.deb")

@@ -11,6 +11,14 @@
 namespace ledge {
 namespace {
 
+TEST(Kernel, AWorkerProcessEndsWhenItsSweepIsCancelled) {
+  const auto forever = []() -> std::string {
+    while (true) std::this_thread::sleep_for(std::chrono::seconds(1));
+  };
+  int asked = 0;
+  EXPECT_EQ(run_isolated(forever, [&asked] { return ++asked > 1; }), "");
+}
+
 TEST(Kernel, AWorkerForkedWhileAnotherThreadSimulatesCanSimulate) {
   std::promise<void> started;
   const std::jthread other([&] {
