@@ -113,7 +113,8 @@ TEST(RealArray, ACacheHoldsLessOfRowsWhosePitchIsAPowerOfTwo) {
 TEST(RealArray, WholeRowsShareTheCacheLinesBetweenThem) {
   const Nest nest = Product{100, 96, 64}.nest();
   const TiledNest tiled(nest, {}, {});
-  const CacheMisses misses = cache_misses(nest, tiled.loops(), kLoops, {1, 1, 1}, small_array({"system_cache.size=64 KiB"}));
+  const CacheMisses misses =
+      cache_misses(nest, tiled.loops(), kLoops, {1, 1, 1}, small_array({"system_cache.size=64 KiB"}));
   EXPECT_DOUBLE_EQ(misses.inner[slot(Operand::inputs)], 100 * 96 / 64.0);
 }
 

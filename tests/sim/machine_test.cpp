@@ -1,10 +1,10 @@
 // The chip's units, each by itself and all together.
 #include "analysis/evaluation.hpp"
+#include "program/commands/stream.hpp"
 #include "sim/machine/line_cache.hpp"
 #include "sim/machine/rows.hpp"
 #include "sim/machine/run_alone.hpp"
 #include "sim/machine/sram.hpp"
-#include "program/commands/stream.hpp"
 #include "sim/run_watch.hpp"
 #include "tests/compiler/hierarchy.hpp"
 #include "tests/files.hpp"
@@ -101,7 +101,8 @@ TEST(Machine, IsNoFasterThanAnyLevelOfMemoryAllows) {
 
 TEST(Machine, AgreesWithTheFormulasOnEveryArrayPreset) {
   const Model model = load_model("mobilenet_v2");
-  for (const char* preset : {"systolic-32x32", "tpu-v1", "tpu-v6e", "gemmini-firesim", "nvdla", "eyeriss", "ethos-u55"}) {
+  for (const char* preset :
+       {"systolic-32x32", "tpu-v1", "tpu-v6e", "gemmini-firesim", "nvdla", "eyeriss", "ethos-u55"}) {
     const Hardware hardware = load_hardware(preset);
     const Cycles formula = cycles_on(Engine::analytic, model, hardware);
     EXPECT_NEAR(cycles_on(Engine::systemc, model, hardware), formula, 0.05 * formula) << preset;

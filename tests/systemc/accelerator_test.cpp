@@ -35,7 +35,7 @@ class Component : public testing::Test {
   Component() {
     sc_core::sc_curr_simcontext = &kernel_;
     sc_core::sc_report_handler::set_verbosity_level(sc_core::SC_NONE);
-    sc_core::sc_report_handler::set_actions("ledge", sc_core::SC_DO_NOTHING);
+    sc_core::sc_report_handler::set_actions(sc_core::SC_WARNING, sc_core::SC_DO_NOTHING);
   }
   ~Component() override { sc_core::sc_curr_simcontext = nullptr; }
 
@@ -113,6 +113,7 @@ TEST_F(Component, TakesTheEnginesCyclesUnderAnyClockAndResolution) {
   EXPECT_NEAR(cycles, result.totals().total_cycles, 0.01 * cycles);
   // It started on the next edge.
   EXPECT_EQ(sc_core::sc_time_stamp(), sc_core::sc_time(2.5, SC_NS) * (cycles + 1));
+  EXPECT_THAT(rig.workload.warnings(), testing::Contains(testing::HasSubstr("link.latency")));
   rig.memory.latency *= 10;
   EXPECT_GT(rig.infer(), cycles + 2 * 360);
 }
@@ -127,12 +128,13 @@ TEST_F(Component, LoadsCachedWeightsOnlyInItsFirstRun) {
   EXPECT_GE(first - rig.memory.read_bytes, 0.9 * result.totals().cached_parameter_bytes);
 }
 
-TEST_F(Component, RunsACoralWithoutDataAndSaysWhyNotWithIt) {
+TEST_F(Component, RunsACoralWithoutDataOnly) {
   Rig rig("rig", compiled("coral-usb"), {2, SC_NS});
   EXPECT_GT(rig.infer(), 0);
   EXPECT_EQ(rig.driver.read(kStatus), kDone);
+  EXPECT_THROW(rig.workload.seeded_memory(), Error);
+  EXPECT_EQ(rig.driver.write(kControl, kStart | kWithData), tlm::TLM_COMMAND_ERROR_RESPONSE);
   EXPECT_THROW(rig.accelerator.check(rig.memory.bytes.data()), Error);
-  EXPECT_THAT(rig.workload.warnings(), testing::Contains(testing::HasSubstr("link.latency")));
 }
 
 TEST_F(Component, RefusesWhatItCannotDoAndReportsABusError) {
