@@ -133,7 +133,8 @@ class TransformerWriter {
     const TensorId queries = project("q", in, model_.heads);
     const TensorId keys = project("k", in, model_.key_value_heads);
     const TensorId values = dense("v_proj", in, width_of(keys), model_.qkv_bias, model_.block_weights);
-    Attention attention{.name = prefix_ + "attention", .heads = model_.heads, .window = window, .repeats = repeats_};
+    AttentionLayer attention{
+        .name = prefix_ + "attention", .heads = model_.heads, .window = window, .repeats = repeats_};
     attention.causal = model_.family == Family::decoder;
     if (attention.causal) attention.cache = {std::string(kContextDimension), 0};
     const TensorId mixed = add("attention", add_attention(attention, queries, keys, values, builder_));

@@ -13,7 +13,7 @@ std::int64_t depth_of_head(const Shape& shape, std::int64_t heads) {
 
 class AttentionWriter {
  public:
-  AttentionWriter(const Attention& attention, GraphBuilder& builder) : attention_(attention), builder_(builder) {}
+  AttentionWriter(const AttentionLayer& attention, GraphBuilder& builder) : attention_(attention), builder_(builder) {}
 
   Operator run(TensorId queries, TensorId keys, TensorId values) {
     const Shape asking = builder_.shape(queries);
@@ -80,14 +80,14 @@ class AttentionWriter {
                       .attributes = {.window = static_cast<std::int32_t>(attention_.window)}});
   }
 
-  const Attention& attention_;
+  const AttentionLayer& attention_;
   GraphBuilder& builder_;
   std::int32_t shared_heads_ = 1;  ///< Of keys and values.
 };
 
 }  // namespace
 
-Operator add_attention(const Attention& attention, TensorId queries, TensorId keys, TensorId values,
+Operator add_attention(const AttentionLayer& attention, TensorId queries, TensorId keys, TensorId values,
                        GraphBuilder& builder) {
   return AttentionWriter(attention, builder).run(queries, keys, values);
 }

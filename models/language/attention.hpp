@@ -12,7 +12,7 @@ namespace ledge {
 inline constexpr std::string_view kTokensDimension = "tokens";
 inline constexpr std::string_view kContextDimension = "context";
 
-struct Attention {
+struct AttentionLayer {
   std::string name;  ///< Its operators are called NAME/scores and so on.
   std::int64_t heads = 1;
   bool causal = false;
@@ -24,7 +24,7 @@ struct Attention {
 
 /// Adds the operators of an attention over tensors of batch x tokens x width, and an input for each cache. Narrower
 /// keys make fewer heads of them. Returns the last operator, which is left for the caller to name and add.
-Operator add_attention(const Attention& attention, TensorId queries, TensorId keys, TensorId values,
+Operator add_attention(const AttentionLayer& attention, TensorId queries, TensorId keys, TensorId values,
                        GraphBuilder& builder);
 
 /// Makes `op`, which has its name and its input, the rotation of each of `heads` heads.

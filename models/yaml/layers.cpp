@@ -195,7 +195,7 @@ std::int64_t heads(const YamlLayer& l) { return l.node.find("heads") == nullptr 
 void attention(YamlLayer& l) {
   const std::vector<TensorId> from = l.op.inputs;
   if (from.size() != 3) throw InputError("give the queries, the keys and the values in from");
-  Attention layer{.name = l.op.name, .heads = heads(l), .cache_type = l.settings.cache_type};
+  AttentionLayer layer{.name = l.op.name, .heads = heads(l), .cache_type = l.settings.cache_type};
   if (const YamlNode* const window = l.node.find("window")) layer.window = count(*window);
   if (const YamlNode* const cache = l.node.find("cache")) layer.cache = l.settings.dims.named(*cache);
   layer.causal = flag(l, "causal", layer.window > 0 || layer.cache);
