@@ -51,9 +51,10 @@ packages() {
   rm -f "$root"/{usr/lib/*,python/lib}/lib{stdc++,gcc_s}.so*
   inside '/python/bin/python -m pip install --quiet --no-index --root-user-action=ignore /*.whl
           for ledge in /tarball/bin/ledge /python/bin/ledge; do
-            $ledge sweep text_reader --width 700:900 --html report.html | grep 801
-            grep -q uplot report.html && rm report.html
-            $ledge estimate small_cnn --config systolic-32x32 --engine systemc --json | grep \"systemc\"
+            $ledge sweep text_reader --width 700:900 --html report.html | grep relayout
+            grep -q uplot report.html
+            rm report.html
+            $ledge estimate small_cnn --config systolic-32x32 --engine systemc | grep -i cycles
           done
           /python/bin/python -c "import ledge
 assert ledge.sweep(\"text_reader\", width=range(700, 900), html=\"report.html\")[\"cliffs\"]

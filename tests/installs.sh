@@ -25,6 +25,7 @@ for ledge in /usr/bin/ledge wheel/bin/ledge git/bin/ledge; do
 done
 for name in wheel git; do
   $name/bin/python -c 'import ledge; assert ledge.sweep("text_reader", width=range(700, 900), html="page.html")["cliffs"]'
-  grep -q uplot page.html && rm page.html
+  grep -q uplot page.html
+  rm page.html
 done
 echo "All three installs work."
