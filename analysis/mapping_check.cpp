@@ -43,7 +43,7 @@ MappingCheck check_mapping(const Model& model, const SizeRequest& size, const Ha
   RunOptions pinned = options;
   const Pins pins = compile_under(model, size, hardware, pinned, mapping, check);
   const Program& program = check.given.program;
-  Execution execution = run_on_data(check.given, pins, pinned.compile);
+  Execution execution = run_on_data(check.given, pins, pinned.compile, check.violations);
   check.executed_layers = execution.layers;
   check.unexecuted_layers = std::move(execution.too_large);
   check.violations.insert(check.violations.end(), execution.violations.begin(), execution.violations.end());

@@ -11,16 +11,27 @@ namespace {
 
 bool is_named(const Pins& pins, StepId id) { return &pins.of(id) != &kNothingPinned; }
 
-Execution run_program(const Program& program, const Hardware& hardware, const Pins& pins, bool runs_unnamed) {
+/// Buffers that cannot fit their memory have no addresses to try.
+bool fits(const Program& program, const Stage& stage, std::span<const Violation> known) {
+  const auto steps = std::span(program.steps).subspan(stage.steps.first, stage.steps.count);
+  return std::ranges::none_of(known, [&](const Violation& violation) {
+    return (violation.fault == Fault::capacity || violation.fault == Fault::accumulation) &&
+           std::ranges::count(steps, violation.layer, &Step::layer) > 0;
+  });
+}
+
+Execution run_program(const Program& program, const Hardware& hardware, const Pins& pins, bool runs_unnamed,
+ std::span<const Violation> known) {
   machine::StreamOptions options{.steps = std::vector<machine::StepOptions>(program.steps.size())};
   std::vector<bool> spare(program.steps.size());
   Execution execution;
   for (const Stage& stage : program.stages) {
     const bool named = is_named(pins, stage.steps.first);
+    const bool runs = (named || runs_unnamed) && fits(program, stage, known);
     for (StepId id = stage.steps.first; id < stage.steps.end(); ++id) {
-      options.steps[id] = {named || runs_unnamed, pins.of(id).step, pins.of(id).count};
+      options.steps[id] = {runs, pins.of(id).step, pins.of(id).count};
       spare[id] = !named;
-      execution.layers += named && program.steps[id].bands.count > 0 ? 1 : 0;
+      execution.layers += named && runs && program.steps[id].bands.count > 0 ? 1 : 0;
     }
   }
   for (const auto& [steps, mapping] : pins.stages) {
@@ -77,15 +88,15 @@ Mapping bands_for_array(const Program& program, const Pins& pins) {
 
 }  // namespace
 
-Execution run_on_data(const Evaluation& given, const Pins& pins, const CompileOptions& options) {
-  if (given.program.freedom == Freedom::tiles) return run_program(given.program, *given.hardware, pins, true);
+Execution run_on_data(const Evaluation& given, const Pins& pins, const CompileOptions& options, std::span<const Violation> known) {
+  if (given.program.freedom == Freedom::tiles) return run_program(given.program, *given.hardware, pins, true, known);
   const Hardware array = roomy_array();
   const CompileOptions banded{.assume_quantized = options.assume_quantized,
                               .fusion = false,
                               .mapping = std::make_shared<const Mapping>(bands_for_array(given.program, pins))};
   Program program;
   Compiler().compile(given.sized, array, banded, program);
-  Execution execution = run_program(program, array, match_mapping({given.sized, array, banded}, program), false);
+  Execution execution = run_program(program, array, match_mapping({given.sized, array, banded}, program), false, {});
   // The array's cycles and addresses say nothing of the user's chip.
   for (Violation& violation : execution.violations)
     violation = {.fault = violation.fault,

@@ -17,6 +17,12 @@ struct Mismatch {
   Bytes address = 0;
 };
 
+/// How one tensor compares with the reference.
+struct Agreement {
+  std::int64_t equal = 0;
+  std::optional<Mismatch> first_wrong;
+};
+
 /// Some points of a tensor on chip, with what they should hold.
 struct Reading {
   Holding holding;
@@ -36,6 +42,7 @@ struct ChipData {
   void note_bad_read(StepId step, const Cells& cells, std::int64_t index, const Area* home = nullptr,
                      std::int64_t flat = 0) {
     std::optional<Mismatch>& first = bad_reads[plan.steps[step].stage->frames.steps.first];
+    ++bad_read_count;
     if (first) return;
     const bool passes = cells.memory == kOffChip && home != nullptr;
     first = {step, now, cells.memory, passes ? home->address + flat * cells.bits / 8 : cells.address_of(index)};
@@ -85,6 +92,7 @@ struct ChipData {
   Holdings holdings{program, hardware, plan};
   Cycles now = 0;
   std::vector<std::optional<Mismatch>> bad_reads;  ///< By the first step of a stage.
+  std::int64_t bad_read_count = 0;
   std::vector<std::uint32_t> latest_sums;
 };
 

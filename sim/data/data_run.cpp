@@ -16,12 +16,6 @@ constexpr std::string_view kNoAddresses =
     "only a program that the search has mapped has addresses on chip; choose an array such as systolic-32x32, or add "
     "--set mapping=search";
 
-/// How one tensor compares with the reference.
-struct Agreement {
-  std::int64_t equal = 0;
-  std::optional<Mismatch> first_wrong;
-};
-
 Agreement agreement_of(const Cells& cells, const Values& values, StepId step, Cycles now) {
   Agreement agreement;
   for (std::int64_t i = 0; i < std::ssize(values); ++i) {
@@ -51,7 +45,8 @@ class DataRun::Path final : public DataPath {
   Path(const Program& program, const Hardware& hardware, StreamOptions options, const std::vector<bool>& spare)
       : chip(program, hardware, std::move(options), spare),
         kept_(program.activations.size()),
-        ends_(program.steps.size()) {}
+        ends_(program.steps.size()),
+ torn_(program.steps.size()) {}
 
   void begin(const Command& command, Cycles now, std::span<std::byte> elements) override {
     chip.now = now;
@@ -67,6 +62,11 @@ class DataRun::Path final : public DataPath {
     chip.now = ends_[command.step] = now;
     if (command.kind == CommandKind::load) transfers_.load(command, elements);
     if (command.kind == CommandKind::compute) computes_.end(command);
+    if (command.kind != CommandKind::store) return;
+    // A store takes its elements as it begins, but the DMA would still be reading them until now.
+    const std::int64_t before = chip.bad_read_count;
+    transfers_.store(command, {});
+    torn_[chip.plan.steps[command.step].stage->frames.steps.first] += chip.bad_read_count - before;
   }
 
   std::vector<Violation> compare(std::span<const std::byte> off_chip) {
@@ -95,6 +95,8 @@ class DataRun::Path final : public DataPath {
         fault.available += agreement.equal;
         if (!place) place = agreement.first_wrong;
       }
+      const std::int64_t torn = std::exchange(torn_[stage->frames.steps.first], 0);
+      if (fault.available == fault.needed) fault.available -= std::min(torn, fault.needed);
       if (excused || fault.available == fault.needed) continue;
       const Mismatch found = place.value_or(Mismatch{stage->frames.steps.first});
       fault.layer = chip.program.steps[found.step].layer;
@@ -155,6 +157,7 @@ class DataRun::Path final : public DataPath {
   const DataStage* stage_ = nullptr;
   std::vector<Agreement> kept_;  ///< By activation.
   std::vector<Cycles> ends_;     ///< By step: when its latest command ended.
+  std::vector<std::int64_t> torn_;  ///< By the first step of a stage: elements that were wrong as their store ended.
 };
 
 std::optional<std::string> why_no_data(const Program& program, const Hardware& hardware) {

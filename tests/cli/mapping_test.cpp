@@ -207,6 +207,16 @@ TEST(BrokenMapping, PlacesBuffersBadly) {
   violation("cannot_keep", "{layers: [last], last: {output: on_chip}}");
 }
 
+TEST(BrokenMapping, AnOverlapGivesAWrongResultWithItsCycleAndAddress) {
+  // The start of b's result lies on the last 32 B of a's, which c reads afterwards.
+  const json wrong =
+      violation("wrong_result", "{layers: [a], a: {offsets: {kept: 0}}}\n  - {layers: [b], b: {offsets: {kept: 65504}}}");
+  EXPECT_EQ(wrong["memory"], "scratchpad");
+  EXPECT_GT(wrong["cycle"], 0);
+  EXPECT_THAT(wrong["address"].get<int>(), testing::AllOf(testing::Ge(65504), testing::Lt(65536)));
+  EXPECT_THAT(wrong["message"].get<std::string>(), HasSubstr("at address 65,5"));
+}
+
 TEST(BrokenMapping, LeavesTooManySumsOpen) {
   const auto stages = [](const std::string& order, const std::string& sums) {
     return "{layers: [a], a: {tile: {rows: 4, columns: all, filters: all, channels: 8}, order: " + order +

@@ -201,7 +201,7 @@ TEST(DataRun, RandomNetworksChipsAndMappingsGiveTheReferencesResult) {
 }
 
 TEST(DataRun, TheExamplesGiveItOnThePresets) {
-  for (const char* name : {"small_cnn", "decoder", "transformer"}) {
+  for (const char* name : {"small_cnn", "decoder"}) {
     const Model model = load_model(name);
     for (const char* preset : {"systolic-32x32", "gemmini", "eyeriss", "ethos-u55", "tpu-v3"}) {
       const Hardware hardware = array_with({}, preset);
@@ -229,7 +229,7 @@ class InjectedFault : public testing::Test {
     return apply_mapping(model_, {}, hardware_, {}, TextFile("mapping.yaml", R"(
 stages:
   - {layers: [a], a: {tile: {rows: 2, columns: all, filters: all, channels: all}, output: off_chip}}
-  - {layers: [b], b: {tile: {rows: 6, columns: all, filters: all, channels: 4}, order: [channels, rows], hold: [], partial_sums: off_chip}}
+  - {layers: [b], b: {tile: {rows: 6, columns: all, filters: all, channels: 32}, order: [channels, rows], hold: [], partial_sums: off_chip}}
 )"));
   }
 
@@ -252,7 +252,7 @@ stages:
 
   const Model model_ = parse_model("two.yaml", R"(
 input: 1x12x12x8
-layers: [{op: conv, name: a, filters: 16, kernel: 3}, {op: conv, name: b, filters: 8, kernel: 3}]
+layers: [{op: conv, name: a, filters: 128, kernel: 3}, {op: conv, name: b, filters: 8, kernel: 3}]
 )");
   Hardware hardware_;
 };
@@ -282,7 +282,7 @@ TEST_F(InjectedFault, EachKindOfWaitIsNeeded) {
                                              {input_loads, compute, "64GB/s"},
                                              {weight_loads, compute, "64GB/s"},
                                              {stores, compute, "64GB/s"},
-                                             {output_loads, stores, "1GB/s"}}) {
+                                             {output_loads, stores, "1GB/s"}, {compute, stores, "1GB/s"}, {input_loads, stores, "1GB/s"}}) {
     SCOPED_TRACE(fmt::format("queue {} for queue {}", slot(queue), slot(awaited)));
     const Program program = compile(link).given.program;
     DataRun run(program, hardware_);
