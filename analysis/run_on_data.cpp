@@ -21,7 +21,7 @@ bool fits(const Program& program, const Stage& stage, std::span<const Violation>
 }
 
 Execution run_program(const Program& program, const Hardware& hardware, const Pins& pins, bool runs_unnamed,
- std::span<const Violation> known) {
+                      std::span<const Violation> known) {
   machine::StreamOptions options{.steps = std::vector<machine::StepOptions>(program.steps.size())};
   std::vector<bool> spare(program.steps.size());
   Execution execution;
@@ -88,7 +88,8 @@ Mapping bands_for_array(const Program& program, const Pins& pins) {
 
 }  // namespace
 
-Execution run_on_data(const Evaluation& given, const Pins& pins, const CompileOptions& options, std::span<const Violation> known) {
+Execution run_on_data(const Evaluation& given, const Pins& pins, const CompileOptions& options,
+                      std::span<const Violation> known) {
   if (given.program.freedom == Freedom::tiles) return run_program(given.program, *given.hardware, pins, true, known);
   const Hardware array = roomy_array();
   const CompileOptions banded{.assume_quantized = options.assume_quantized,

@@ -46,7 +46,7 @@ class DataRun::Path final : public DataPath {
       : chip(program, hardware, std::move(options), spare),
         kept_(program.activations.size()),
         ends_(program.steps.size()),
- torn_(program.steps.size()) {}
+        torn_(program.steps.size()) {}
 
   void begin(const Command& command, Cycles now, std::span<std::byte> elements) override {
     chip.now = now;
@@ -155,8 +155,8 @@ class DataRun::Path final : public DataPath {
   Transfers transfers_{chip};
   Computes computes_{chip};
   const DataStage* stage_ = nullptr;
-  std::vector<Agreement> kept_;  ///< By activation.
-  std::vector<Cycles> ends_;     ///< By step: when its latest command ended.
+  std::vector<Agreement> kept_;     ///< By activation.
+  std::vector<Cycles> ends_;        ///< By step: when its latest command ended.
   std::vector<std::int64_t> torn_;  ///< By the first step of a stage: elements that were wrong as their store ended.
 };
 

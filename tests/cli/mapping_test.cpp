@@ -209,8 +209,8 @@ TEST(BrokenMapping, PlacesBuffersBadly) {
 
 TEST(BrokenMapping, AnOverlapGivesAWrongResultWithItsCycleAndAddress) {
   // The start of b's result lies on the last 32 B of a's, which c reads afterwards.
-  const json wrong =
-      violation("wrong_result", "{layers: [a], a: {offsets: {kept: 0}}}\n  - {layers: [b], b: {offsets: {kept: 65504}}}");
+  const json wrong = violation(
+      "wrong_result", "{layers: [a], a: {offsets: {kept: 0}}}\n  - {layers: [b], b: {offsets: {kept: 65504}}}");
   EXPECT_EQ(wrong["memory"], "scratchpad");
   EXPECT_GT(wrong["cycle"], 0);
   EXPECT_THAT(wrong["address"].get<int>(), testing::AllOf(testing::Ge(65504), testing::Lt(65536)));

@@ -221,7 +221,8 @@ TEST(DataRun, SaysWhyAProgramCannotCarryData) {
   EXPECT_NE(why("gemmini", {.batch = 4096}).find("too large"), std::string::npos);
 }
 
-/// Two convolutions in tiles, with the tensor between them off chip and partial sums that leave and come back.
+/// Convolutions in tiles: one whose result is spilled, one whose partial sums leave and come back, and one with a
+/// single buffer for its outputs.
 class InjectedFault : public testing::Test {
  protected:
   MappingCheck compile(const std::string& link = "4GB/s") {
@@ -229,7 +230,8 @@ class InjectedFault : public testing::Test {
     return apply_mapping(model_, {}, hardware_, {}, TextFile("mapping.yaml", R"(
 stages:
   - {layers: [a], a: {tile: {rows: 2, columns: all, filters: all, channels: all}, output: off_chip}}
-  - {layers: [b], b: {tile: {rows: 6, columns: all, filters: all, channels: 32}, order: [channels, rows], hold: [], partial_sums: off_chip}}
+  - {layers: [b], b: {tile: {rows: 6, columns: all, filters: all, channels: 4}, order: [channels, rows], hold: [], partial_sums: off_chip, output: on_chip}}
+  - {layers: [c], c: {tile: {rows: 6, columns: all, filters: all, channels: all}, single_buffer: [outputs]}}
 )"));
   }
 
@@ -250,9 +252,9 @@ stages:
     EXPECT_LT(fault.address, buffer.address + buffer.bytes);
   }
 
-  const Model model_ = parse_model("two.yaml", R"(
+  const Model model_ = parse_model("three.yaml", R"(
 input: 1x12x12x8
-layers: [{op: conv, name: a, filters: 128, kernel: 3}, {op: conv, name: b, filters: 8, kernel: 3}]
+layers: [{op: conv, name: a, filters: 16, kernel: 3}, {op: conv, name: b, filters: 8, kernel: 3}, {op: conv, name: c, filters: 32}]
 )");
   Hardware hardware_;
 };
@@ -276,13 +278,15 @@ TEST_F(InjectedFault, AShortHaloShowsAtTheEndOfATile) {
 TEST_F(InjectedFault, EachKindOfWaitIsNeeded) {
   using enum machine::Queue;
   // A wait matters only where what it waits for comes late, so some need a slow link and some a fast one.
+  // A load of inputs cannot overtake their store on one link, so that wait is left out.
   for (const auto& [queue, awaited, link] : {std::tuple{compute, input_loads, "1GB/s"},
                                              {compute, weight_loads, "1GB/s"},
                                              {compute, output_loads, "1GB/s"},
                                              {input_loads, compute, "64GB/s"},
                                              {weight_loads, compute, "64GB/s"},
                                              {stores, compute, "64GB/s"},
-                                             {output_loads, stores, "1GB/s"}, {compute, stores, "1GB/s"}, {input_loads, stores, "1GB/s"}}) {
+                                             {output_loads, stores, "1GB/s"},
+                                             {compute, stores, "1GB/s"}}) {
     SCOPED_TRACE(fmt::format("queue {} for queue {}", slot(queue), slot(awaited)));
     const Program program = compile(link).given.program;
     DataRun run(program, hardware_);
