@@ -35,11 +35,13 @@ void Layouts::place(const Block& block, Path& path) const {
   path.room = largest_gap(path.blocks, memory_).bytes;
 }
 
-void Layouts::branch(StepId producer, std::vector<Path>& paths, bool must) {
+void Layouts::branch(StepId producer, Stay stay, std::vector<Path>& paths) {
   if (!candidates_[producer]) return;
   const Candidate& candidate = *candidates_[producer];
   const std::size_t before = paths.size();
+  std::size_t leaving = 0;
   for (std::size_t index = 0; index < before; ++index) {
+    const std::size_t count = paths.size();
     const auto add_path = [&](Bytes offset) {
       const Path& from = paths[index];
       kept_.push_back({{offset, candidate.bytes, candidate.activation}, from.last_kept});
@@ -59,8 +61,10 @@ void Layouts::branch(StepId producer, std::vector<Path>& paths, bool must) {
     } else if (candidate.forced) {
       add_path(force_fit(paths[index].blocks, memory_, candidate.bytes));
     }
+    const bool stays = candidate.forced || stay == Stay::always || (stay == Stay::if_it_fits && paths.size() > count);
+    if (!stays) std::swap(paths[leaving++], paths[index]);
   }
-  if (candidate.forced || must) paths.erase(paths.begin(), paths.begin() + static_cast<std::ptrdiff_t>(before));
+  paths.erase(paths.begin() + static_cast<std::ptrdiff_t>(leaving), paths.begin() + static_cast<std::ptrdiff_t>(before));
 }
 
 /// A layout's mirror image has the same future, unless a pinned offset tells the two ends apart.

@@ -24,6 +24,9 @@ struct Path {
   bool keeps(ActivationId root) const { return std::ranges::find(blocks, root, &Block::activation) != blocks.end(); }
 };
 
+/// Whether an output is to stay on chip.
+enum class Stay : std::uint8_t { maybe, if_it_fits, always };
+
 class Layouts {
  public:
   Layouts(const Job& job, const Pins& pins, const TensorLives& lives, const Program& program);
@@ -34,8 +37,8 @@ class Layouts {
   Bytes bytes_of(StepId producer) const { return candidates_[producer].value_or(Candidate{}).bytes; }
 
   /// Adds the paths on which the step's output stays. It goes as low or as high as it can, so that the free room stays
-  /// in one piece. Those on which it leaves are dropped if it `must` stay, or a mapping says so.
-  void branch(StepId producer, std::vector<Path>& paths, bool must = false);
+  /// in one piece. Those on which it leaves are dropped as `stay`, or a mapping, says.
+  void branch(StepId producer, Stay stay, std::vector<Path>& paths);
 
   /// Frees what no step from `step` on reads.
   void release_dead(StepId step, Path& path) const;

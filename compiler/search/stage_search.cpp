@@ -142,8 +142,8 @@ StageSearch::Setting::Listed& StageSearch::listed(Setting& setting, Bytes room, 
   if (!is_new) return found;
   complete_floors(setting, known);
   found.choices = choices_.list(setting, setting.floors, {}, effort, room, known);
-  // As many again may turn out not to fit.
-  found.choices.resize(std::min(found.choices.size(), 2 * effort.plans));
+  // Some may turn out not to fit.
+  found.choices.resize(std::min(found.choices.size(), 2 * effort.plans + 2));
   found.choices.shrink_to_fit();
   found.plans.resize(found.choices.size());
   return found;

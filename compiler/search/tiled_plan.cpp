@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <deque>
+#include <numeric>
 
 #include "compiler/passes/riders.hpp"
 #include "compiler/search/adopt_plan.hpp"
@@ -73,8 +74,12 @@ class Planner {
 
   std::optional<Score> run(IfNothingFits otherwise) {
     // Where there is room to spare, keeping all that fits is as good as any plan.
-    Path best = shortest_path(1, Stages::none);
-    if (!is_ideal(best.cost)) best = fuses_ ? fused_path() : unfused_path();
+    stays_.assign(program_.steps.size(), Stay::if_it_fits);
+    Path best = unfused_path(1);
+    if (!is_ideal(best.cost)) {
+      open_choices();
+      best = fuses_ ? fused_path() : unfused_path(kMostLayouts);
+    }
     const bool fits = best.cost.misfits == 0;
     if (!fits && otherwise == IfNothingFits::give_up) return std::nullopt;
     std::vector<PlannedStage> stages;
@@ -99,7 +104,7 @@ class Planner {
     const StageMapping* mapping = nullptr;
     // Over all repeats.
     Score ideal;    ///< With its tensors on chip and the memory to itself.
-    Score unfused;  ///< On the best path without fused stages.
+    Score unfused;  ///< On the latest path without fused stages.
   };
   /// A fused stage, from one unit to another.
   struct Candidate {
@@ -183,9 +188,33 @@ class Planner {
       own = score * repeats_of(steps);
       ideal = ideal + own;
     }
+    return is_known && cost.misfits == 0 && is_near(cost.score, ideal);
+  }
+
+  static bool is_near(Score score, Score ideal) {
     const Score limit = ideal * (1 + kNearIdeal);
-    return is_known && cost.misfits == 0 && cost.score.objective <= limit.objective &&
-           cost.score.tie_break <= limit.tie_break;
+    return score.objective <= limit.objective && score.tie_break <= limit.tie_break;
+  }
+
+  /// Lets the search spill the tensors that are alive together with one of a step that fell short of its ideal. To spill
+  /// any other would make room for nothing.
+  void open_choices() {
+    const auto all = static_cast<StepId>(program_.steps.size());
+    std::vector<StepId> until(all, -1);  // By step: the end of the longest such life that starts there.
+    for (const auto& [steps, search, mapping, ideal, unfused] : units_) {
+      if (search == nullptr || (!thorough_ && !job_.options.mapping && is_near(unfused, ideal))) continue;
+      until[steps.first] = std::max(until[steps.first], steps.end() - 1);
+      for (const StageSearch::Port& port : search->ports()) {
+        const ActivationId root = lives_.root[StageSearch::activation_at(place_of(steps), port)];
+        const StepId producer = program_.activations[root].producer;
+        if (may_keep(root)) until[producer] = std::max(until[producer], lives_.death[root]);
+      }
+    }
+    std::inclusive_scan(until.begin(), until.end(), until.begin(), std::ranges::max);
+    for (StepId id = 0; id < all; ++id) {
+      if (layouts_.may_keep(id) && until[lives_.death[program_.outputs_of(program_.steps[id])[0]]] >= id)
+        stays_[id] = Stay::maybe;
+    }
   }
 
   static bool is_masked(const Step& step) {
@@ -194,8 +223,8 @@ class Planner {
   }
 
   /// Also tells each unit what it costs there.
-  Path unfused_path() {
-    Path path = shortest_path(kMostLayouts, Stages::none);
+  Path unfused_path(std::size_t most_layouts) {
+    Path path = shortest_path(most_layouts, Stages::none);
     auto unit = units_.rbegin();
     for (std::int32_t at = path.last_stage; at >= 0; at = taken_[at].earlier) {
       const Range steps = taken_[at].stage.steps;
@@ -208,7 +237,7 @@ class Planner {
   /// Estimates are cheap, and the mapper is dear. In a long program it tiles only the stages that the estimates choose.
   Path fused_path() {
     if (thorough_) return shortest_path(kMostLayouts, Stages::all);
-    Path unfused = unfused_path();
+    Path unfused = unfused_path(kMostLayouts);
     for (int round = 0; round < kMostRounds; ++round) {
       const Path hoped = shortest_path(kMostLayouts, Stages::estimated);
       if (shortlist(hoped) <= kCloseEstimate * hoped.cost.score.objective) break;
@@ -248,7 +277,7 @@ class Planner {
     starts_.assign(fuses ? units_.size() : 0, {});
     for (std::size_t unit = 0; unit < units_.size(); ++unit) {
       if (fuses && units_[unit].search != nullptr) remember_starts(paths, starts_[unit]);
-      run_unit(units_[unit], most_layouts == 1, paths);
+      run_unit(units_[unit], paths);
       layouts_.keep_survivors(units_[unit].steps.end(), most_layouts, paths);
       if (fuses && add_fused(unit, paths)) layouts_.keep_survivors(units_[unit].steps.end(), most_layouts, paths);
     }
@@ -270,16 +299,12 @@ class Planner {
     if (!fits || !is_sound(path.blocks, memory_)) ++path.cost.misfits;
   }
 
-  void run_unit(const Unit& unit, bool keeps_all, std::vector<Path>& paths) {
+  void run_unit(const Unit& unit, std::vector<Path>& paths) {
     if (unit.search == nullptr) return;
     for (const bool addressed : {true, false}) {
       for (const Member& member : unit.search->shape().members) {
         const StepId id = unit.steps.first + member.offset;
-        if (!member.escapes || pins_.of(id).kept_offset.has_value() != addressed) continue;
-        layouts_.branch(id, paths);
-        const ActivationId output = program_.outputs_of(program_.steps[id])[0];
-        if (keeps_all && paths.back().keeps(output))
-          std::erase_if(paths, [&](const Path& path) { return !path.keeps(output); });
+        if (member.escapes && pins_.of(id).kept_offset.has_value() == addressed) layouts_.branch(id, stays_[id], paths);
       }
     }
     for (Path& path : paths) {
@@ -359,7 +384,7 @@ class Planner {
         if (!thorough_ && !is_promising(setting.floor, rival, effort_, job_.options.objective)) continue;
         std::vector<Path> placed{start};
         for (std::size_t i = 0; i < outputs.size(); ++i) {
-          if (stays_at(i)) layouts_.branch(outputs[i], placed, true);
+          if (stays_at(i)) layouts_.branch(outputs[i], Stay::always, placed);
         }
         for (Path& path : placed) {
           candidate.setting = &setting;
@@ -461,6 +486,7 @@ class Planner {
   const std::vector<std::int32_t> classes_;  ///< By step.
   Layouts layouts_;
   std::vector<Unit> units_;
+  std::vector<Stay> stays_;  ///< By step.
   std::vector<std::vector<Path>> starts_;  ///< By unit: the paths from which a fused stage may start there.
   Stages stages_ = Stages::none;
   std::vector<Candidate> shortlist_;

@@ -118,6 +118,46 @@ TEST(Fusion, BeatsAUsersBandsOnALargeImage) {
   EXPECT_EQ(decisions(apart, "fusion") + decisions(apart, "early_load"), 0);
 }
 
+std::string fault_file(const std::string& name) { return shared_file("faults/" + name); }
+
+TEST(Fusion, IsNoSlowerThanTheMappingsThatUsersWrote) {
+  LEDGE_NEEDS_SHARED();
+  struct Case {
+    std::string model;
+    const char* mapping;
+    Flags flags;
+    std::int64_t most_mib;  ///< That the mapping moves.
+  };
+  const Flags roomy = kArray + Flags{"--set=memories.scratchpad.size=4MiB", "--set=link.bandwidth=4GB/s"};
+  const Flags llm{"-c", fault_file("llm_hw.yaml")};
+  const std::string fsrcnn = fault_file("fsrcnn.yaml");
+  for (const auto& [model, mapping, flags, most_mib] :
+       std::vector<Case>{{fsrcnn, "fsrcnn_b14.map.yaml", roomy, 26},
+                         {fsrcnn, "fsrcnn_2d.map.yaml", roomy, 13},
+                         {fault_file("attn.yaml"), "attn_fused.map.yaml", llm, 128},
+                         {fault_file("mlp.yaml"), "mlp_hold.map.yaml", llm + Flags{"--set=bits.weights=16"}, 6},
+                         {"unet", "unet.map.yaml", kArray, 2},
+                         {"unet", "unet_skip.map.yaml", kArray, 2}}) {
+    const json given = estimate(model, flags + Flags{"--mapping", fault_file(mapping)});
+    EXPECT_LE(traffic(given), most_mib * kMiB) << mapping;
+    EXPECT_LE(cycles(estimate(model, flags)), 1.01 * cycles(given)) << mapping;
+  }
+  EXPECT_LE(traffic(estimate(fsrcnn, roomy)), 13 * kMiB);
+  const json cramped = estimate(fsrcnn, kArray + Flags{"--set=link.bandwidth=4GB/s"});
+  EXPECT_EQ(decisions(cramped, "fusion"), 8);
+  EXPECT_LT(cramped["latency_ms"]["steady"], 106);
+}
+
+TEST(Fusion, ALongProgramIsNoSlowerThanWithout) {
+  for (const char* model : {"resnet50", "mobilenet_v2", "unet", "transformer"}) {
+    for (const char* link : {"link.bandwidth=1GB/s", "link.bandwidth=100GB/s"}) {
+      const Flags flags = kArray + Flags{"--set", link};
+      EXPECT_LE(cycles(estimate(model, flags)), 1.01 * cycles(estimate(model, flags + Flags{"--no-fusion"})))
+          << model << link;
+    }
+  }
+}
+
 TEST(Fusion, CutsColumnsWhereARowDoesNotFit) {
   const Flags flags = kSlowLink + Flags{"--set", "memories.scratchpad.size=256KiB"};
   EXPECT_LT(traffic(estimate(upscaler(), flags)), 100 * kMiB);
@@ -184,6 +224,23 @@ layers: [{op: conv, name: a, filters: 64, bias: false}, {op: add, from: [input, 
   EXPECT_EQ(decisions(estimate(model, kArray + Flags{"--set", "array.vector_lanes=8"}), "riding"), 0);
 }
 
+TEST(Fusion, RidersAndEarlyLoadsWaitForASlowMemory) {
+  const std::string model = write_scratch("slow.yaml", R"(
+input: 1x32x32x64
+layers: [{op: conv, name: a, filters: 64}, {op: add, from: [input, a]}, {op: conv, filters: 64}]
+)");
+  const json result = estimate(model, kArray + Flags{"--set", "memories.scratchpad.bandwidth=1GB/s"});
+  EXPECT_EQ(decisions(result, "riding"), 1);
+  double bytes = 0;
+  for (const json& layer : result["layers"]) {
+    for (const json& count : layer["memories"]) {
+      if (count["name"] == "scratchpad") bytes += count["reads"].get<double>() + count["fills"].get<double>();
+    }
+  }
+  // It moves one a cycle.
+  EXPECT_THAT(cycles(result) / bytes, testing::AllOf(testing::Ge(1), testing::Lt(1.5)));
+}
+
 TEST(Fusion, ALayersFirstLoadsOverlapTheOneBefore) {
   const std::string model =
       write_scratch("dense.yaml", "{input: 1x64x64, layers: [{repeat: 8, layers: [{op: dense, units: 64}]}]}");
@@ -216,6 +273,9 @@ TEST(Attention, SkipsWhatItsMaskHides) {
   EXPECT_EQ(causal["macs"], open["macs"]);
   EXPECT_THAT(cycles(causal) / cycles(open), testing::AllOf(testing::Gt(0.5), testing::Lt(0.7)));
   EXPECT_LT(cycles(under("window: 256")) / cycles(open), 0.3);
+  EXPECT_GT(decisions(causal, "masked_keys"), 0);
+  EXPECT_THAT(ledge(Flags{"estimate", masked_attention(4096, "causal: true")} + kLarge).out,
+              testing::Not(HasSubstr("what the mask hides")));
 }
 
 TEST(Attention, EqualsTheUnfusedOneOnData) {
