@@ -27,6 +27,7 @@ template <typename Visit>
 void for_each_gap(std::span<const Block> blocks, const Memory& memory, const Visit& visit) {
   Bytes start = 0;
   const auto gap_until = [&](Bytes end) {
+    if (end <= start) return;
     end = std::min(end, memory.size_bytes) / memory.alignment_bytes * memory.alignment_bytes;
     if (end > start) visit(Block{start, end - start});
   };

@@ -1,5 +1,6 @@
 #include "compiler/search/band_choices.hpp"
 
+#include <bit>
 #include <cmath>
 
 #include "configs/hierarchy.hpp"
@@ -19,7 +20,9 @@ double macs_of(const Nest& nest) {
 std::vector<std::int64_t> ladder(const StageShape& shape, const BandFreedom& freedom, std::size_t axis) {
   const std::int64_t extent = shape.last().axes[axis].extent();
   if (const std::optional<std::int64_t>& given = freedom.size[axis]) return {*given == 0 ? extent : *given};
+  if (extent == 1) return {1};
   std::vector<std::int64_t> sizes;
+  sizes.reserve(2 * std::bit_width(static_cast<std::uint64_t>(extent)) + 1);
   tile_ladder(extent, 1, sizes);
   std::erase_if(sizes, [&](std::int64_t size) { return ceil_div(extent, size) > kMostBands; });
   return sizes;
@@ -44,6 +47,10 @@ const BandChoices::Sketch& BandChoices::sketch(const BandCut& cut, BandAxis axis
     if (known.size == size && known.keeps_halos == keeps_halos) return known;
   }
   Sketch& drawn = sketches_[slot(axis)].emplace_back(Sketch{size, keeps_halos});
+  if (trips == 1 && !shape_.attention) {
+    drawn.members.resize(shape_.members.size());
+    return drawn;
+  }
   drawn.members.assign(shape_.members.size(), {.work = 0, .held = 0});
   drawn.visible = drawn.widest = 0;
   // The first band, the last, and one in the middle that stands for the rest.
@@ -99,6 +106,9 @@ class BandChoices::Lister {
         freed_(floors.size() + 1) {
     for (std::size_t axis = 0; axis < kBandAxisCount; ++axis) sizes_[axis] = ladder(shape_, freedom, axis);
     if (effort.finely) refine(sizes_[kRows]);
+    band_bytes_.reserve(floors.size());
+    weight_bytes_.reserve(floors.size());
+    weighted_.reserve(floors.size());
     for (std::size_t i = 0; i < floors.size(); ++i) {
       const StagedLayer& staged = setting.layers[i];
       band_bytes_.push_back(
@@ -152,6 +162,7 @@ class BandChoices::Lister {
   std::int64_t add_heights(ByBandAxis<std::int64_t> size, std::span<const std::int64_t> heights) {
     std::int64_t tallest = 0;
     const bool has_halos = shape_.has_row_halos;
+    const double largest_bytes = std::ranges::max(band_bytes_);
     for (const bool keeps_halos : {true, false}) {
       if (keeps_halos != (has_halos && freedom_.keeps_halos.value_or(keeps_halos))) continue;
       int fitting = 0;
@@ -160,6 +171,8 @@ class BandChoices::Lister {
         size[kRows] = height;
         const BandCut cut = shape_.cut_into(size, keeps_halos);
         if (cut.bands() > kMostBandsInAll) break;
+        // Most cuts are far too large, even without their halos.
+        if (!effort_.finely && !masked_ && largest_bytes > room_ * real(cut.bands())) continue;
         // Without a cut of the rows the two ways are one, and without any cut only a mask or a mapping makes a stage.
         if (has_halos && keeps_halos && !cut.keeps_halos && !freedom_.keeps_halos) continue;
         const bool wanted = cut.bands() > 1 || masked_ || setting_.pins.front() != &kNothingPinned;

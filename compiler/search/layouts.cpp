@@ -64,7 +64,8 @@ void Layouts::branch(StepId producer, Stay stay, std::vector<Path>& paths) {
     const bool stays = candidate.forced || stay == Stay::always || (stay == Stay::if_it_fits && paths.size() > count);
     if (!stays) std::swap(paths[leaving++], paths[index]);
   }
-  paths.erase(paths.begin() + static_cast<std::ptrdiff_t>(leaving), paths.begin() + static_cast<std::ptrdiff_t>(before));
+  paths.erase(paths.begin() + static_cast<std::ptrdiff_t>(leaving),
+              paths.begin() + static_cast<std::ptrdiff_t>(before));
 }
 
 /// A layout's mirror image has the same future, unless a pinned offset tells the two ends apart.

@@ -30,8 +30,7 @@ constexpr int kMostIdleSteps = 3;
 constexpr double kWorthOfKeeping = 0.05;
 /// A plan within this share of the ideal ends the search.
 constexpr double kNearIdeal = 0.001;
-/// Stages are chosen by their estimates this often at most, or until those fall short by no more than this share.
-constexpr int kMostRounds = 8;
+/// Stages are chosen again while their estimates fall short by more than this share, which grows each time.
 constexpr double kCloseEstimate = 0.02;
 constexpr std::uint64_t kRoomsPerOctave = 8;
 
@@ -196,8 +195,8 @@ class Planner {
     return score.objective <= limit.objective && score.tie_break <= limit.tie_break;
   }
 
-  /// Lets the search spill the tensors that are alive together with one of a step that fell short of its ideal. To spill
-  /// any other would make room for nothing.
+  /// Lets the search spill the tensors that are alive together with one of a step that fell short of its ideal. To
+  /// spill any other would make room for nothing.
   void open_choices() {
     const auto all = static_cast<StepId>(program_.steps.size());
     std::vector<StepId> until(all, -1);  // By step: the end of the longest such life that starts there.
@@ -238,25 +237,29 @@ class Planner {
   Path fused_path() {
     if (thorough_) return shortest_path(kMostLayouts, Stages::all);
     Path unfused = unfused_path(kMostLayouts);
-    for (int round = 0; round < kMostRounds; ++round) {
+    for (double share = kCloseEstimate;; share *= 1.5) {
       const Path hoped = shortest_path(kMostLayouts, Stages::estimated);
-      if (shortlist(hoped) <= kCloseEstimate * hoped.cost.score.objective) break;
+      if (shortlist(hoped) <= share * hoped.cost.score.objective) break;
     }
     if (shortlist_.empty()) return unfused;
     const Path fused = shortest_path(kMostLayouts, Stages::shortlisted);
     return fused.cost <= unfused.cost ? fused : unfused;
   }
 
-  /// Works out the stages that the path took on their estimates, and returns how much more they cost.
+  /// Works out the stages that the path took on their estimates, and returns how much more their steps cost, fused or
+  /// not.
   double shortlist(const Path& path) {
     double excess = 0;
     for (std::int32_t at = path.last_stage; at >= 0; at = taken_[at].earlier) {
       const auto& [stage, earlier, fused, estimate] = taken_[at];
       if (!fused || std::ranges::count(shortlist_, *fused) > 0) continue;
       shortlist_.push_back(*fused);
-      if (stage.plan == nullptr)
-        excess +=
-            (work_out(*fused, {HUGE_VAL, HUGE_VAL}).second.objective - estimate.objective) * repeats_of(stage.steps);
+      if (stage.plan != nullptr) continue;
+      double unfused = 0;
+      for (std::size_t unit = fused->first; unit <= fused->last; ++unit) unfused += units_[unit].unfused.objective;
+      const double repeats = repeats_of(stage.steps);
+      const double exact = work_out(*fused, {HUGE_VAL, HUGE_VAL}).second.objective;
+      excess += std::max(std::min(exact * repeats, unfused) - estimate.objective * repeats, 0.0);
     }
     return excess;
   }
@@ -486,7 +489,7 @@ class Planner {
   const std::vector<std::int32_t> classes_;  ///< By step.
   Layouts layouts_;
   std::vector<Unit> units_;
-  std::vector<Stay> stays_;  ///< By step.
+  std::vector<Stay> stays_;                ///< By step.
   std::vector<std::vector<Path>> starts_;  ///< By unit: the paths from which a fused stage may start there.
   Stages stages_ = Stages::none;
   std::vector<Candidate> shortlist_;

@@ -87,8 +87,9 @@ TEST(LanguageModels, OneRepeatedBlockCostsWhatItsCopiesDo) {
 
 TEST(LanguageModels, EachRepeatReadsItsWeightsOnce) {
   const json layer = layer_of(run("estimate", small("llama"), step(1, 0)), "block/up_proj");
-  const auto off_chip = std::ranges::find_if(
-      layer["memories"], [](const json& count) { return count["name"] == "off_chip" && count["operand"] == "weights"; });
+  const auto off_chip = std::ranges::find_if(layer["memories"], [](const json& count) {
+    return count["name"] == "off_chip" && count["operand"] == "weights";
+  });
   ASSERT_NE(off_chip, layer["memories"].end());
   EXPECT_EQ((*off_chip)["reads"], layer["bytes"]["streamed_parameters"]);
 }
