@@ -65,7 +65,7 @@ class TileRunner {
     bool filled = false;
     Piece piece;
     double spare_since = 0;             ///< When the array left the tile before, whose copy takes the next one.
-    std::array<double, 2> busy_then{};  ///< Of the memory that fills it, and of its own.
+    std::array<double, 2> busy_then{};  ///< As `busy_around`.
   };
 
   /// Cuts what one instance of the level before holds into this level's tiles.
@@ -99,19 +99,47 @@ class TileRunner {
     fold_is_open_ = false;
   }
 
+  /// Buffers with a spare copy were filled while the array worked. It stands still while the others are.
   void fill_buffers(std::size_t level, const Piece& piece) {
-    ByOperand<bool> moved{};
-    for (const Operand operand : kOperands) {
-      if (!levels_[level].holds(operand) || step_.uses[slot(operand)].share == 0) continue;
-      Buffer& buffer = buffers_[level][slot(operand)];
-      moved[slot(operand)] = !buffer.filled || !same_in(buffer.piece, piece, loops_indexing(operand));
-      if (moved[slot(operand)] && (buffer.filled || !left_by_last_tile(operand, level))) fill(level, operand, piece);
+    double ready = now_;
+    for (const bool spare : {true, false}) {
+      ByOperand<bool> moved{};
+      for (const Operand operand : kOperands) {
+        const std::size_t i = slot(operand);
+        if (!levels_[level].holds(operand) || step_.uses[i].share == 0 || has_spare(level, operand) != spare) continue;
+        const Buffer& buffer = buffers_[level][i];
+        moved[i] = !buffer.filled || !same_in(buffer.piece, piece, loops_indexing(operand));
+        if (!moved[i] || (!buffer.filled && left_by_last_tile(operand, level))) continue;
+        const double cycles = fill(level, operand, piece);
+        if (!spare) ready += cycles;
+        if (spare && buffer.filled) now_ = std::max(now_, arrival(level, operand));
+      }
+      for (const Operand operand : kOperands) {
+        if (moved[slot(operand)]) buffers_[level][slot(operand)] = {true, piece, now_, busy_around(level, operand)};
+      }
     }
-    for (const Operand operand : kOperands) {
-      if (!moved[slot(operand)]) continue;
-      buffers_[level][slot(operand)] = {
-          true, piece, now_, {busy_of(memory_before(level, operand)), busy_of(levels_[level].memories[slot(operand)])}};
-    }
+    now_ = std::max(now_, ready);
+  }
+
+  bool slides(std::size_t level, Operand operand) const {
+    return operand == Operand::inputs && hardware_.memories[levels_[level].memories[slot(operand)]].sliding_window;
+  }
+
+  bool has_spare(std::size_t level, Operand operand) const {
+    return hardware_.memories[levels_[level].memories[slot(operand)]].buffers > 1 || slides(level, operand);
+  }
+
+  /// Of the memory that fills a buffer, and of its own.
+  std::array<double, 2> busy_around(std::size_t level, Operand operand) const {
+    const MemoryId source = memory_before(level, operand);
+    return {source == kOffChip ? 0 : busy_[source], busy_[levels_[level].memories[slot(operand)]]};
+  }
+
+  /// Since the spare copy came free, each of the two memories has had this fill to do, and all else that it served.
+  double arrival(std::size_t level, Operand operand) const {
+    const Buffer& buffer = buffers_[level][slot(operand)];
+    const std::array<double, 2> busy = busy_around(level, operand);
+    return buffer.spare_since + std::max(busy[0] - buffer.busy_then[0], busy[1] - buffer.busy_then[1]);
   }
 
   /// Whether the buffer holds all of an operand's tile, and that has not changed.
@@ -126,27 +154,20 @@ class TileRunner {
     return true;
   }
 
-  void fill(std::size_t level, Operand operand, const Piece& piece) {
+  /// Returns the cycles of the slower of the two memories.
+  double fill(std::size_t level, Operand operand, const Piece& piece) {
     const MemoryId id = levels_[level].memories[slot(operand)];
     const Memory& memory = hardware_.memories[id];
     const Buffer& buffer = buffers_[level][slot(operand)];
-    const bool slides = operand == Operand::inputs && memory.sliding_window;
     double elements = volume(piece.sizes, loops_indexing(operand));
     if (operand == Operand::inputs) {
-      elements = inputs_under(piece.sizes, nest_, slides) * share_.unpadded_inputs;
-      if (slides && buffer.filled) elements *= new_share_of_window(buffer.piece, piece);
+      elements = inputs_under(piece.sizes, nest_, slides(level, operand)) * share_.unpadded_inputs;
+      if (slides(level, operand) && buffer.filled) elements *= new_share_of_window(buffer.piece, piece);
     }
     const auto [sending, taking] = move(level, operand, elements * step_.uses[slot(operand)].share, piece);
     const double taking_cycles = taking * cycles_per_byte_[id] / (memory.shared ? share_.sharers[slot(operand)] : 1);
     busy_[id] += taking_cycles;
-    if (memory.buffers == 1 && !slides) {
-      now_ += std::max(sending, taking_cycles);
-    } else if (buffer.filled) {
-      // Since its spare copy came free, each of the two memories has had this fill to do, and all else that it served.
-      const double work =
-          std::max(busy_of(memory_before(level, operand)) - buffer.busy_then[0], busy_[id] - buffer.busy_then[1]);
-      now_ = std::max(now_, buffer.spare_since + work);
-    }
+    return std::max(sending, taking_cycles);
   }
 
   /// A window that moves along one axis keeps what it still covers.
@@ -246,8 +267,6 @@ class TileRunner {
     const std::optional<std::size_t> found = level_before(level, operand);
     return found ? levels_[*found].memories[slot(operand)] : kOffChip;
   }
-
-  double busy_of(MemoryId id) const { return id == kOffChip ? 0 : busy_[id]; }
 
   static constexpr std::int64_t kPiecesBetweenPolls = 1 << 16;
 

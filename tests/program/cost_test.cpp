@@ -1,7 +1,6 @@
 #include <cmath>
 #include <set>
 
-#include "compiler/mapping/feature_map.hpp"
 #include "compiler/search/mapper.hpp"
 #include "compiler/search/write_step.hpp"
 #include "program/commands/stream.hpp"
@@ -191,8 +190,8 @@ TEST(TransposedConvolution, EqualsItsPhases) {
                     .row_stride = stride,
                     .pad_top = pad,
                     .transposed = true};
-    FeatureMap input({{0, 1}, {0, inputs}, {0, 1}}, 1);
-    for (float& value : input.values) value = static_cast<float>(dice.roll(1, 99));
+    std::vector<float> input(inputs);
+    for (float& value : input) value = static_cast<float>(dice.roll(1, 99));
 
     const Nest plain = by_phases(nest);
     std::vector<float> weights(plain.weights());
@@ -202,11 +201,17 @@ TEST(TransposedConvolution, EqualsItsPhases) {
       weights[(plain.kernel_rows - 1 - tap / stride) * stride + tap % stride] = weight;
       for (std::int64_t i = 0; i < inputs; ++i) {
         const std::int64_t row = i * stride + tap - pad;
-        if (row >= 0 && row < nest.rows) scattered[row] += weight * input.values[i];
+        if (row >= 0 && row < nest.rows) scattered[row] += weight * input[i];
       }
     }
-    const FeatureMap phases = convolve(plain, input, weights);
-    for (std::int64_t row = 0; row < nest.rows; ++row) ASSERT_EQ(phases.values.at(row + pad % stride), scattered[row]);
+    std::vector<float> phases(plain.rows * stride);
+    for (std::int64_t at = 0; at < std::ssize(phases); ++at) {
+      for (std::int32_t tap = 0; tap < plain.kernel_rows; ++tap) {
+        const std::int64_t i = at / stride + tap - plain.pad_top;
+        if (i >= 0 && i < inputs) phases[at] += weights[tap * stride + at % stride] * input[i];
+      }
+    }
+    for (std::int64_t row = 0; row < nest.rows; ++row) ASSERT_EQ(phases.at(row + pad % stride), scattered[row]);
   }
 }
 
