@@ -147,10 +147,11 @@ double TileLoop::bytes_of(const Transfer& transfer, const Tile& tile) const {
   // A window that slides: each of its tiles comes again with the trips of the loops outside it.
   double share = share_of(tile, loops_indexing(operand));
   bool inside = true;
-  for (auto loop = tiling_->order.rbegin(); loop != tiling_->order.rend(); ++loop) {
-    const std::int64_t trips = walks_[slot(*loop)].count;
-    if (indexes(*loop, operand)) inside = inside && trips == 1;
-    if (!indexes(*loop, operand) && !inside) share /= static_cast<double>(trips);
+  for (std::size_t depth = kLoopCount; depth-- > 0;) {
+    const Loop loop = tiling_->order[depth];
+    const std::int64_t trips = walks_[slot(loop)].count;
+    if (indexes(loop, operand)) inside = inside && trips == 1;
+    if (!indexes(loop, operand) && !inside) share /= static_cast<double>(trips);
   }
   return all * share;
 }

@@ -16,6 +16,10 @@ std::uint32_t Cells::get_bits(std::int64_t bit) const {
 
 void Cells::set_bits(std::int64_t bit, std::uint32_t value) const {
   value &= mask();
+  if ((bit | bits) % 8 == 0) {
+    for (std::int64_t at = bit / 8; at < (bit + bits) / 8; ++at, value >>= 8U) data[at * stride] = static_cast<std::byte>(value);
+    return;
+  }
   for (std::int64_t left = bits, shift = bit % 8, at = bit / 8 * stride; left > 0; shift = 0, at += stride) {
     const std::int64_t taken = std::min(left, 8 - shift);
     const std::uint32_t field = ((1U << taken) - 1) << shift;

@@ -88,10 +88,11 @@ Hardware random_chip(Dice& dice) {
 std::string random_keys(Dice& dice) {
   std::vector<std::string_view> loops(kLoopNames.begin(), kLoopNames.end());
   for (std::size_t i = 1; i < loops.size(); ++i) std::swap(loops[i], loops[dice.roll(0, static_cast<std::int64_t>(i))]);
-  return fmt::format("tile: {{rows: {}, channels: {}, filters: {}{}}}, order: [{}], partial_sums: {}", dice.roll(2, 5),
+  return fmt::format("tile: {{rows: {}, channels: {}, filters: {}{}}}, order: [{}], partial_sums: {}{}", dice.roll(2, 5),
                      dice.roll(7, 20), dice.roll(7, 20),
                      pick(dice, {"", "", ", kernel_rows: 1", ", groups: 2, columns: 4"}), fmt::join(loops, ", "),
-                     pick(dice, {"on_chip", "off_chip"}));
+                     pick(dice, {"on_chip", "off_chip"}),
+ pick(dice, {"", ", halo: {rows: 7}", ", single_buffer: [inputs, outputs]", ", hold: [inputs, weights]", ", spread: [columns, rows]"}));
 }
 
 /// Cuts the steps of the mapper's own program into stages. Some of them cannot be.
@@ -113,7 +114,7 @@ std::string random_mapping(Dice& dice, const Program& program) {
         keys += fmt::format(", {}: {{{}}}", names.back(), random_keys(dice));
       left = step.kind == StepKind::copy ? 0 : left - 1;
     }
-    if (attends) keys += fmt::format(", band_keys: {}, band_groups: {}", dice.roll(3, 20), dice.roll(1, 2));
+    if (attends) keys += fmt::format(", band_keys: {}, band_groups: {}", dice.roll(2, 9), dice.roll(1, 2));
     if (names.size() > 1) {
       keys += fmt::format(", band_rows: {}, band_halos: {}{}", dice.roll(1, 6), pick(dice, {"kept", "recomputed"}),
                           pick(dice, {"", "", ", band_columns: 4", ", band_batch: 1"}));
@@ -219,6 +220,38 @@ TEST(DataRun, SaysWhyAProgramCannotCarryData) {
   EXPECT_EQ(why("gemmini", {}), "");
   EXPECT_NE(why("coral-usb", {}).find("addresses"), std::string::npos);
   EXPECT_NE(why("gemmini", {.batch = 4096}).find("too large"), std::string::npos);
+}
+
+TEST(DataRun, PassesThroughTheBytesOfInnerMemories) {
+  const Model model = parse_model("one.yaml", "{input: 1x8x8x4, layers: [{op: conv, filters: 40, kernel: 3}]}");
+  const Hardware hardware = array_with({}, "eyeriss");
+  const Program sound = evaluate(model, {}, hardware, {}).program;
+  int inner = 0;
+  for (std::size_t i = 0; i < sound.buffers.size(); ++i) {
+    if (sound.buffers[i].contents != Contents::inner_tiles) continue;
+    ++inner;
+    Program program = sound;
+    program.buffers[i].bytes /= 2;
+    const std::vector<Violation> faults = DataRun(program, hardware).run();
+    ASSERT_EQ(faults.size(), 1);
+    EXPECT_EQ(faults[0].memory, sound.buffers[i].memory);
+  }
+  EXPECT_EQ(inner, 3);
+}
+
+TEST(DataRun, GivesTheSameInASecondInferenceOnTheWeightsThatStayed) {
+  const Model model = load_model("decoder");
+  const Hardware hardware = array_with({"keep_parameters=true"});
+  const Program program = evaluate(model, {}, hardware, {}).program;
+  const auto infer = [&](DataRun& run, bool first) {
+    machine::StreamOptions options = run.stream_options();
+    options.first_inference = first;
+    return run.run(machine::CommandStream(program, hardware, options).source()).empty();
+  };
+  DataRun run(program, hardware);
+  EXPECT_FALSE(infer(run, false));
+  EXPECT_TRUE(infer(run, true));
+  EXPECT_TRUE(infer(run, false));
 }
 
 /// Convolutions in tiles: one whose result is spilled, one whose partial sums leave and come back, and one with a
