@@ -17,7 +17,8 @@ std::uint32_t Cells::get_bits(std::int64_t bit) const {
 void Cells::set_bits(std::int64_t bit, std::uint32_t value) const {
   value &= mask();
   if ((bit | bits) % 8 == 0) {
-    for (std::int64_t at = bit / 8; at < (bit + bits) / 8; ++at, value >>= 8U) data[at * stride] = static_cast<std::byte>(value);
+    for (std::int64_t at = bit / 8; at < (bit + bits) / 8; ++at, value >>= 8U)
+      data[at * stride] = static_cast<std::byte>(value);
     return;
   }
   for (std::int64_t left = bits, shift = bit % 8, at = bit / 8 * stride; left > 0; shift = 0, at += stride) {
@@ -40,7 +41,8 @@ ChipMemory::ChipMemory(const Hardware& hardware, std::vector<const Buffer*> buff
     Segment& segment = joins ? segments.rbegin()->second : segments[buffer->address];
     segment.end = std::max(segment.end, end);
   }
-  for (MemoryId memory = 0; memory < std::ssize(segments_); ++memory) {
+  for (const Memory& each : hardware.memories) {
+    const MemoryId memory = hardware.index_of(each);
     for (auto& [first, segment] : segments_[memory]) segment.bytes.resize((segment.end - first) * instances(memory));
   }
 }

@@ -221,7 +221,8 @@ class ReferenceRun {
     Values& values = reference_.activations[result.tensor] = seeded(result.first, plan_.value_bits);
     reference_.seeded[result.tensor] = result.first;
     // The DMA knows only those halves of a byte that it has written itself.
-    for (std::int64_t end = result.first; end * result.bits > result.first * result.bits / 8 * 8; --end) values[end - 1] = 0;
+    for (std::int64_t end = result.first; end * result.bits > result.first * result.bits / 8 * 8; --end)
+      values[end - 1] = 0;
     const auto [depth, columns, rows, images] = result.extents;
     for (std::int64_t pixel = 0; pixel < images * rows * columns; ++pixel) {
       const std::int64_t line = pixel / columns / rows * result.space[2] + pixel / columns % rows;

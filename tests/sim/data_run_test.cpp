@@ -88,11 +88,12 @@ Hardware random_chip(Dice& dice) {
 std::string random_keys(Dice& dice) {
   std::vector<std::string_view> loops(kLoopNames.begin(), kLoopNames.end());
   for (std::size_t i = 1; i < loops.size(); ++i) std::swap(loops[i], loops[dice.roll(0, static_cast<std::int64_t>(i))]);
-  return fmt::format("tile: {{rows: {}, channels: {}, filters: {}{}}}, order: [{}], partial_sums: {}{}", dice.roll(2, 5),
-                     dice.roll(7, 20), dice.roll(7, 20),
+  return fmt::format("tile: {{rows: {}, channels: {}, filters: {}{}}}, order: [{}], partial_sums: {}{}",
+                     dice.roll(2, 5), dice.roll(7, 20), dice.roll(7, 20),
                      pick(dice, {"", "", ", kernel_rows: 1", ", groups: 2, columns: 4"}), fmt::join(loops, ", "),
                      pick(dice, {"on_chip", "off_chip"}),
- pick(dice, {"", ", halo: {rows: 7}", ", single_buffer: [inputs, outputs]", ", hold: [inputs, weights]", ", spread: [columns, rows]"}));
+                     pick(dice, {"", ", halo: {rows: 7}", ", single_buffer: [inputs, outputs]",
+                                 ", hold: [inputs, weights]", ", spread: [columns, rows]"}));
 }
 
 /// Cuts the steps of the mapper's own program into stages. Some of them cannot be.
