@@ -51,13 +51,14 @@ void EstimateBuilder::compute(const Step& step, Cycles cycles, const StepPrice& 
   Cycles booked = 0;
   const auto book_until = [&](Rule cause, Cycles total) {
     estimate_.ledger.book(step.layer, cause, Account::cycles, total - booked);
-    book_time(step.layer, cause, duration(total) - duration(booked), estimate_.compute_time);
+    book_time(step.layer, cause, duration(total) - (booked == 0 ? 0 : duration(booked)), estimate_.compute_time);
     booked = total;
   };
   double lost = 0;
   for (std::size_t i = 0; i < kLossRules.size(); ++i) {
+    if (price.losses[i] <= 0) continue;
     lost += price.losses[i] * step.repeats;
-    if (price.losses[i] > 0) book_until(kLossRules[i], std::min(cycles, checked_round(lost)));
+    book_until(kLossRules[i], std::min(cycles, checked_round(lost)));
   }
   book_until(rule, cycles);
   estimate_.compute_cycles += cycles;

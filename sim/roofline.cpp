@@ -18,7 +18,8 @@ double peak_macs(const Step& step, const Hardware& hardware) {
 std::int64_t macs_run(const Program& program, const Step& step) {
   double run = 0;
   for (const Band& band : program.bands_of(step)) run += real(band.count) * real(band.nest.macs());
-  const std::int64_t macs = run < real(step.nest.macs()) ? checked_round(run) : step.nest.macs();
+  const std::int64_t all = step.nest.macs();
+  const std::int64_t macs = run < real(all) ? checked_round(run) : all;
   return checked_mul(step.sparsity.dense() ? macs : checked_round(real(macs) * step.array.density), step.repeats);
 }
 

@@ -1,6 +1,8 @@
 #include "program/cost/band_work.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <functional>
 #include <utility>
 
 #include "program/cost/level_time.hpp"
@@ -21,6 +23,17 @@ struct Remembered {
   Sides sides{};
   BandWork work;
 };
+
+/// Returns whether it differs from what was `kept`. Bytes compare far faster than members, and padding that differs
+/// only costs the work again.
+template <typename Plain>
+bool remember(const Plain& value, Plain& kept) {
+  static_assert(std::is_trivially_copyable_v<Plain>);
+  const void* const bytes = &value;
+  if (std::memcmp(bytes, static_cast<const void*>(&kept), sizeof kept) == 0) return false;
+  std::memcpy(static_cast<void*>(&kept), bytes, sizeof kept);
+  return true;
+}
 
 /// Each figure is what would be left if the losses before it were gone. `in_use` is the share of the instances along
 /// the rows, and along the columns, that have work.
@@ -85,13 +98,12 @@ const BandWork& band_work(const Program& program, const Step& step, const Band& 
   const Tiling& tiling = program.tiling_of(step);
   const Sides sides{hardware.array.rows, hardware.array.columns, hardware.array.vector_lanes, hardware.grid.rows,
                     hardware.grid.columns};
-  if (last.nest != band.nest || last.tiling != tiling || last.array != step.array || last.uses != step.uses ||
-      last.sides != sides) {
+  const std::array changed{remember(band.nest, last.nest), remember(tiling, last.tiling), remember(step.array, last.array),
+                           remember(step.uses, last.uses), remember(sides, last.sides)};
+  if (std::ranges::any_of(changed, std::identity{})) {
+    // If this throws, the entry must not seem to be worked out.
+    last.sides = {};
     last.work = work_out(step, band.nest, tiling, hardware);
-    last.nest = band.nest;
-    last.tiling = tiling;
-    last.array = step.array;
-    last.uses = step.uses;
     last.sides = sides;
   }
   return last.work;
