@@ -86,6 +86,14 @@ const Cause* blame(CliffMetric metric, const Difference& difference, bool size_c
   return leader;
 }
 
+/// Where the compute hides the traffic, fused stages tie with unfused ones, and the search takes now one, now the other.
+bool are_tied_plans(const Evaluation& before, const Evaluation& after) {
+  constexpr std::int64_t kLeastPart = 100;  // Of the latency.
+  const bool fused = !before.program.cuts.empty() || !after.program.cuts.empty();
+  return fused && !after.program.has_file() &&
+         std::abs(after.estimate.link_time - before.estimate.link_time) < after.estimate.steady_latency() / kLeastPart;
+}
+
 }  // namespace
 
 std::int64_t value_of(CliffMetric metric, const Summary& summary) {
@@ -134,7 +142,11 @@ std::optional<Cliff> find_cliff(const Neighbour& before, const Neighbour& after,
     if (cause == nullptr) continue;
     // Data that was off chip already and only grew is no new cliff.
     const bool off_chip = metric == CliffMetric::streamed_parameters || metric == CliffMetric::spill;
-    if (off_chip && cliff.before != 0 && cliff.after != 0 && !cause->flipped()) continue;
+    if (off_chip && cliff.before != 0 && cliff.after != 0) {
+      const bool tied = metric == CliffMetric::spill && cause->rule != Rule::kv_cache &&
+                        are_tied_plans(before.evaluation, after.evaluation);
+      if (tied || !cause->flipped()) continue;
+    }
     cliff.layer = own_layers ? kWholeModel : cause->after_layer;
     cliff.rule = cause->rule;
     return cliff;

@@ -312,6 +312,12 @@ TEST(Fusion, ASweepSaysWhereAStageNoLongerFits) {
               testing::AllOf(HasSubstr("fused stage"), HasSubstr("stage of 6 fused layers")));
 }
 
+TEST(Fusion, PlansThatTieMakeNoCliffs) {
+  const json sweep = json_of(Flags{"sweep", "mobilenet_v2", "--size", "320:400:4"} + kArray);
+  ASSERT_EQ(sweep["points"].size(), 21);
+  EXPECT_LE(sweep["cliffs"].size(), 2);
+}
+
 TEST(Fusion, BadInputNamesTheRemedy) {
   EXPECT_THAT(ledge({"estimate", "small_cnn", "--no-fusion"}).err, HasSubstr("--no-fusion"));
   const Flags check{"check", "unet"};
