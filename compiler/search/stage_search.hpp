@@ -9,7 +9,7 @@
 namespace ledge {
 
 // For a long program, and for a short one. A stage is never over 1% slower than its steps by themselves.
-inline constexpr Effort kQuick{.sizes = 1, .tile_share = 1.0 / 8, .plans = 1, .least_gain = 0.005, .slack = 0.01};
+inline constexpr Effort kQuick{.sizes = 1, .tile_share = 1.0 / 8, .plans = 2, .least_gain = 0.005, .slack = 0.01};
 inline constexpr Effort kThorough{
     .sizes = 10, .finely = true, .tile_share = 1.0 / 32, .plans = 24, .least_gain = 0, .slack = 0.01};
 

@@ -30,8 +30,8 @@ constexpr int kMostIdleSteps = 3;
 constexpr double kWorthOfKeeping = 0.05;
 /// A plan within this share of the ideal ends the search.
 constexpr double kNearIdeal = 0.001;
-/// Stages are chosen again while their estimates fall short by more than this share, which grows each time.
-constexpr double kCloseEstimate = 0.02;
+/// Stages are chosen again while their estimates fall short by more than these shares, which grow each time.
+constexpr Score kCloseEstimate{0.02, 0.4};
 constexpr std::uint64_t kRoomsPerOctave = 8;
 
 /// Whether bands of the step compute no more than their share of it.
@@ -237,9 +237,11 @@ class Planner {
   Path fused_path() {
     if (thorough_) return shortest_path(kMostLayouts, Stages::all);
     Path unfused = unfused_path(kMostLayouts);
-    for (double share = kCloseEstimate;; share *= 1.5) {
+    for (Score share = kCloseEstimate;; share = share * 1.5) {
       const Path hoped = shortest_path(kMostLayouts, Stages::estimated);
-      if (shortlist(hoped) <= share * hoped.cost.score.objective) break;
+      const auto [objective, tie_break] = hoped.cost.score;
+      const Score excess = shortlist(hoped);
+      if (excess.objective <= share.objective * objective && excess.tie_break <= share.tie_break * tie_break) break;
     }
     if (shortlist_.empty()) return unfused;
     const Path fused = shortest_path(kMostLayouts, Stages::shortlisted);
@@ -248,18 +250,20 @@ class Planner {
 
   /// Works out the stages that the path took on their estimates, and returns how much more their steps cost, fused or
   /// not.
-  double shortlist(const Path& path) {
-    double excess = 0;
+  Score shortlist(const Path& path) {
+    Score excess;
     for (std::int32_t at = path.last_stage; at >= 0; at = taken_[at].earlier) {
       const auto& [stage, earlier, fused, estimate] = taken_[at];
       if (!fused || std::ranges::count(shortlist_, *fused) > 0) continue;
       shortlist_.push_back(*fused);
       if (stage.plan != nullptr) continue;
-      double unfused = 0;
-      for (std::size_t unit = fused->first; unit <= fused->last; ++unit) unfused += units_[unit].unfused.objective;
+      Score unfused;
+      for (std::size_t unit = fused->first; unit <= fused->last; ++unit) unfused = unfused + units_[unit].unfused;
       const double repeats = repeats_of(stage.steps);
-      const double exact = work_out(*fused, {HUGE_VAL, HUGE_VAL}).second.objective;
-      excess += std::max(std::min(exact * repeats, unfused) - estimate.objective * repeats, 0.0);
+      const Score exact = work_out(*fused, {HUGE_VAL, HUGE_VAL}).second * repeats;
+      const Score taken = exact.objective <= unfused.objective * (1 + effort_.slack) ? exact : unfused;
+      excess = excess + Score{std::max(taken.objective - estimate.objective * repeats, 0.0),
+                              std::max(taken.tie_break - estimate.tie_break * repeats, 0.0)};
     }
     return excess;
   }

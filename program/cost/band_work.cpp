@@ -98,8 +98,9 @@ const BandWork& band_work(const Program& program, const Step& step, const Band& 
   const Tiling& tiling = program.tiling_of(step);
   const Sides sides{hardware.array.rows, hardware.array.columns, hardware.array.vector_lanes, hardware.grid.rows,
                     hardware.grid.columns};
-  const std::array changed{remember(band.nest, last.nest), remember(tiling, last.tiling), remember(step.array, last.array),
-                           remember(step.uses, last.uses), remember(sides, last.sides)};
+  const std::array changed{remember(band.nest, last.nest), remember(tiling, last.tiling),
+                           remember(step.array, last.array), remember(step.uses, last.uses),
+                           remember(sides, last.sides)};
   if (std::ranges::any_of(changed, std::identity{})) {
     // If this throws, the entry must not seem to be worked out.
     last.sides = {};

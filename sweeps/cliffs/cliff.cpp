@@ -86,7 +86,8 @@ const Cause* blame(CliffMetric metric, const Difference& difference, bool size_c
   return leader;
 }
 
-/// Where the compute hides the traffic, fused stages tie with unfused ones, and the search takes now one, now the other.
+/// Where the compute hides the traffic, fused stages tie with unfused ones, and the search takes now one, now the
+/// other.
 bool are_tied_plans(const Evaluation& before, const Evaluation& after) {
   constexpr std::int64_t kLeastPart = 100;  // Of the latency.
   const bool fused = !before.program.cuts.empty() || !after.program.cuts.empty();
