@@ -34,7 +34,9 @@ double core_sum_cycles(const LevelTraffic& traffic, const Hardware& hardware) {
                     hardware.grid.sum_bytes_per_second / hardware.clock_hz);
 }
 
-void add_blocked(const LevelTraffic& traffic, const Hardware& hardware, LevelTime& time) {
+/// Returns, by memory, the part of that time in which it stands idle too.
+std::array<double, kMostMemories> add_blocked(const LevelTraffic& traffic, const Hardware& hardware, LevelTime& time) {
+  std::array<double, kMostMemories> idle{};
   double longest = 0;
   for (const Operand operand : kOperands) {
     const std::span<const Holding> holdings = traffic.holdings(operand);
@@ -48,11 +50,15 @@ void add_blocked(const LevelTraffic& traffic, const Hardware& hardware, LevelTim
       const double taking = cycles_for((inner.fills + inner.drains) * bytes, bytes_per_cycle(traffic, inner, hardware));
       const double cycles = std::max(sending, taking);
       time.blocked_cycles += cycles;
+      for (double& each : idle) each += cycles;
+      idle[outer.memory] -= cycles;
+      idle[inner.memory] -= cycles;
       if (cycles <= longest) continue;
       longest = cycles;
       time.blocker = sending >= taking ? outer.memory : inner.memory;
     }
   }
+  return idle;
 }
 
 }  // namespace
@@ -81,12 +87,14 @@ void add_energy(const Activity& activity, const LevelTraffic& traffic, double ti
 
 LevelTime level_time(const LevelTraffic& traffic, const Hardware& hardware) {
   LevelTime time{.core_sum_cycles = whole(core_sum_cycles(traffic, hardware))};
-  add_blocked(traffic, hardware, time);
+  const auto idle = add_blocked(traffic, hardware, time);
   time.blocked_cycles = whole(time.blocked_cycles);
   const MemoryBytes bytes = memory_bytes(traffic, hardware);
   for (const Operand operand : kOperands) {
     for (const Holding& held : traffic.holdings(operand)) {
-      const double cycles = cycles_for(bytes[held.memory], bytes_per_cycle(traffic, held, hardware));
+      const double busy = cycles_for(bytes[held.memory], bytes_per_cycle(traffic, held, hardware));
+      // While the array waits for a single buffer, other memories soon have no spare copy left to fill.
+      const double cycles = busy + (busy > 0 ? idle[held.memory] : 0);
       if (cycles <= time.busiest_cycles) continue;
       time.busiest_cycles = cycles;
       time.busiest = held.memory;

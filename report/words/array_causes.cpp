@@ -206,7 +206,7 @@ std::string bandwidth_words(const Site& site) {
   };
   const Memory& memory = site.hardware.memories[layer.bound.memory];
   std::string text = fmt::format(
-      "The busiest memory on the chip is '{}', which moves {:.4g} B a cycle{} and is busy for {}, against {} of "
+      "The busiest memory on the chip is '{}', which moves {:.4g} B a cycle{} and needs {}, against {} of "
       "compute.",
       printable(memory.name), memory.bytes_per_cycle(site.hardware.clock_hz),
       memory.instances > 1 ? " in each instance" : "", time_of(layer.bound.cycles), time_of(layer.compute));
