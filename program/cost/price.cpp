@@ -4,6 +4,7 @@
 
 #include "program/cost/band_levels.hpp"
 #include "program/cost/band_work.hpp"
+#include "program/cost/first_load.hpp"
 #include "program/cost/overlap.hpp"
 #include "program/cost/tiling_cost.hpp"
 
@@ -136,7 +137,11 @@ void CostModel::add_through_levels(const Step& step, const Band& band, StepPrice
   if (band.transfers.count > 0) add_stalls(step, band, work.tiles, work.cycles + time.blocked_cycles, price);
   const double taken = real(price.compute + price.link_stall.cycles - before);
   const double blocked = bands * time.blocked_cycles;
-  const double waiting = std::max(0.0, bands * time.busiest_cycles - taken - blocked);
+  TilePipeline first{.computed_weights = has_computed_weights(step)};
+  for (const Transfer& transfer : program_.transfers_of(band))
+    first.flows[slot(transfer.operand)].exposed_bytes += real(transfer.exposed_bytes);
+  const double least = memory_bound_cycles(time, first, link_.channels(), hardware_);
+  const double waiting = std::max(0.0, bands * least - taken - blocked);
   add(price.port_stall, blocked + waiting);
   add(price.bound.cycles, bands * time.busiest_cycles);
   price.bound.memory = time.busiest;

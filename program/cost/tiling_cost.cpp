@@ -1,6 +1,7 @@
 #include "program/cost/tiling_cost.hpp"
 
 #include "program/cost/cache_misses.hpp"
+#include "program/cost/first_load.hpp"
 #include "program/slots.hpp"
 
 namespace ledge {
@@ -204,7 +205,8 @@ LevelTime TilingCost::add_levels(LevelTraffic& traffic, TilePipeline& pipeline) 
     flow.blocks_array = !holdings.empty() && blocks_array(hardware_.memories[holdings[0].memory], operand);
   }
   traffic.set_link(link_elements(pipeline));
-  const LevelTime time = level_time(traffic, hardware_);
+  LevelTime time = level_time(traffic, hardware_);
+  time.busiest_cycles = memory_bound_cycles(time, pipeline, channels_, hardware_);
   pipeline.compute_cycles = traffic.work().cycles + time.core_sum_cycles + time.blocked_cycles;
   return time;
 }
