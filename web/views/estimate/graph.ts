@@ -85,7 +85,7 @@ function layerDetails(estimate: Estimate, id: number): Child[] {
       "nanoseconds",
       "grey",
     ),
-    layer.choices && el("div", { class: "stack tight choices" }, el("h3", {}, "Chosen for it"), list(layer.choices)),
+    layer.choices && el("div", { class: "stack tight choices" }, el("h3", {}, "What was decided"), list(layer.choices)),
     layer.fullName && el("p", { class: "hint" }, "In the file: ", el("code", {}, layer.fullName)),
   ];
 }
