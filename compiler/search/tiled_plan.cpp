@@ -32,6 +32,8 @@ constexpr double kWorthOfKeeping = 0.05;
 constexpr double kNearIdeal = 0.001;
 /// Stages are chosen again while their estimates fall short by more than these shares, which grow each time.
 constexpr Score kCloseEstimate{0.02, 0.4};
+/// They are chosen only once if even their estimates beat the unfused plan by less than these factors.
+constexpr Score kLittleToGain{1.1, 1.5};
 constexpr std::uint64_t kRoomsPerOctave = 8;
 
 /// Whether bands of the step compute no more than their share of it.
@@ -241,6 +243,9 @@ class Planner {
       const Path hoped = shortest_path(kMostLayouts, Stages::estimated);
       const auto [objective, tie_break] = hoped.cost.score;
       const Score excess = shortlist(hoped);
+      const auto [most_objective, most_tie_break] = unfused.cost.score;
+      if (most_objective < kLittleToGain.objective * objective && most_tie_break < kLittleToGain.tie_break * tie_break)
+        break;
       if (excess.objective <= share.objective * objective && excess.tie_break <= share.tie_break * tie_break) break;
     }
     if (shortlist_.empty()) return unfused;
