@@ -48,9 +48,12 @@ void TileLoop::start(const BandRun& run, const StageFrames& frames, StepId befor
   sides_.taken = 0;
   if (sums_in_ != nullptr) sum_stores_.assign(output_tiles, 0);
 
-  const bool flows =
-      std::ranges::any_of(rings_, [](const Ring& ring) { return ring.passes_by && ring.transfer != nullptr; });
-  slices_ = one_tile && flows ? std::clamp<std::int64_t>(tile_[slot(sliced_loop(tile_))].size(), 1, kMostSlices) : 1;
+  std::int64_t parts = 1;
+  for (const Ring& ring : rings_) {
+    if (ring.passes_by && ring.transfer != nullptr) parts = std::max(parts, ring.transfer->parts / run.band->count);
+  }
+  slices_ =
+      one_tile ? std::clamp<std::int64_t>(tile_[slot(sliced_loop(tile_))].size(), 1, std::min(parts, kMostSlices)) : 1;
   slice_ = 0;
 }
 
