@@ -6,7 +6,8 @@ U55-128, high-end embedded, with shared SRAM. The two differ for these reasons:
 
 - Depthwise layers, and convolutions of few channels: Vela rounds a kernel up to a multiple of four taps, so 3 x 3 costs
   12, and a layer's sides up to whole blocks. It also finishes at most two outputs a cycle. ledge does none of that.
-- Additions: Vela's take 1.5 cycles an element, for rescaling both operands. ledge's wait only for the SRAM.
+- Additions: Vela's take 1.5 cycles an element, for rescaling both operands. ledge fuses them into the convolution
+  before, where they take no time.
 - Others: Vela expands a softmax into 31 operations.
 - SRAM: ledge's figure has no weights. Vela's includes the buffers into which it fetches them, and pads channels to 16.
 """
