@@ -43,9 +43,10 @@ def unused_usings(source: Path) -> Iterator[str]:
 
 
 def tidy(arguments: list[str]) -> bool:
-    command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", *arguments]
+    gcc_flags_allowed = "--extra-arg=-Wno-unknown-warning-option"
+    command = ["clang-tidy", "--quiet", f"--config-file={ROOT}/.clang-tidy", gcc_flags_allowed, *arguments]
     result = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
-    print(re.sub(r"\d+ warnings? generated\.\n", "", result.stdout), end="", flush=True)
+    print(re.sub(r"\d+ warnings? (and \d+ errors? )?generated\.\n", "", result.stdout), end="", flush=True)
     return result.returncode == 0
 
 

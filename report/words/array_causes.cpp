@@ -149,7 +149,7 @@ std::string traffic_words(std::span<const Transfer* const> transfers, const Chan
   const std::string way = channel.memory != nullptr ? fmt::format("over the channel to '{}'", printable(channel.name))
                           : channel.name == "link"  ? "to and from off-chip memory"
                                                     : "over the weights' own channel";
-  const std::string text = fmt::format("{} {} in {}", format_bytes(bytes), way, counted(parts, "part"));
+  std::string text = fmt::format("{} {} in {}", format_bytes(bytes), way, counted(parts, "part"));
   const double rate = channel.load_bytes_per_second;
   if (rate == 0) return text;
   return fmt::format("{}, which takes {} at a bandwidth of {}", text,
