@@ -5,7 +5,7 @@
 
 #include "configs/fields.hpp"
 #include "configs/scalesim.hpp"
-#include "support/yaml.hpp"
+#include "support/parsed_yaml.hpp"
 
 namespace ledge {
 namespace {
@@ -92,7 +92,7 @@ Hardware read_parent(const YamlNode& extends, const std::string& child, Chain ch
 enum class Author : std::uint8_t { ledge, user };
 
 Hardware read_yaml(const TextFile& file, const Chain& chain, Author author) {
-  const YamlNode root = parse_yaml(file, kHardwareFormatVersion);
+  const YamlNode root = unpack_or_parse_yaml(file, kHardwareFormatVersion, packed_presets());
   Hardware hardware;
   if (const YamlNode* const parent = root.find("extends")) {
     hardware = read_parent(*parent, file.name(), chain);

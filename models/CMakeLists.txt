@@ -6,6 +6,7 @@ endif()
 
 file(GLOB examples CONFIGURE_DEPENDS examples/*.yaml)
 ledge_embed(models example_files ${examples})
+ledge_embed_parsed(models packed_examples ${examples})
 
 file(GLOB_RECURSE schemas CONFIGURE_DEPENDS *.fbs)
 foreach(schema ${schemas})

@@ -22,7 +22,8 @@ bool KnownStages::serves(const Job& job) {
   if (objective_ != job.options.objective || job.options.mapping || runs_ + layers_.size() > kMostKnown) return false;
   // The size of the memory that keeps activations enters each question as its room. Only the energy of an access, and
   // the choice of inner tiles, read the size itself.
-  const std::size_t index = static_cast<std::uint8_t>(job.hardware.index_of(job.hardware.outer_memory_for(Operand::inputs)));
+  const std::size_t index =
+      static_cast<std::uint8_t>(job.hardware.index_of(job.hardware.outer_memory_for(Operand::inputs)));
   const bool by_room = !needs_energy(job.options.objective) && outermost_level(job.hardware) == 1;
   if (index < hardware_.memories.size() && by_room)
     hardware_.memories[index].size_bytes = job.hardware.memories[index].size_bytes;

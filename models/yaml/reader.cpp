@@ -5,6 +5,7 @@
 
 #include "models/yaml/layers.hpp"
 #include "models/yaml/values.hpp"
+#include "support/parsed_yaml.hpp"
 #include "support/text.hpp"
 
 namespace ledge {
@@ -119,7 +120,7 @@ class YamlModelReader {
 }  // namespace
 
 Graph read_yaml_model(const TextFile& file) {
-  const YamlNode root = parse_yaml(file, kFormatVersion);
+  const YamlNode root = unpack_or_parse_yaml(file, kFormatVersion, packed_examples());
   return YamlModelReader(read_settings(root)).read(root);
 }
 
