@@ -143,15 +143,15 @@ def main() -> None:
     parser.add_argument("--ledge", type=Path, default=ROOT / "build/ledge")
     parser.add_argument("--mobilenet", default="mobilenet_v2", help="a file in place of the built-in example")
     parser.add_argument("--large-model", type=Path, help="a file with many weights, such as an int8 VGG19")
-    parser.add_argument("--layers-only", action="store_true", help="measure only the growth with the layers")
+    parser.add_argument("--layers-only", action="store_true", help="measure the growth up to 20,000 layers instead")
     flags = parser.parse_args()
     mobilenet = quoted(flags.mobilenet)
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(flags.ledge.resolve(), Path(folder))
-        rows: list[Row] = []
-        if not flags.layers_only:
-            rows += [*single_runs(bench, mobilenet, flags.large_model), *scaling(bench, mobilenet)]
-        rows += growth_in_layers(bench)
+        if flags.layers_only:
+            rows = list(growth_in_layers(bench))
+        else:
+            rows = [*single_runs(bench, mobilenet, flags.large_model), *scaling(bench, mobilenet)]
     print(f"On {os.cpu_count()} cores of {processor()}:\n\n| measurement | result | target |\n|---|---|---|")
     for name, result, target, met in rows:
         print(f"| {name} | {result} | {target}{'' if met else ' (missed)'} |")
