@@ -74,9 +74,10 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> fields;
-  for (std::size_t at = 0; (at = text.find_first_of(separators)) != std::string_view::npos;
-       text.remove_prefix(at + 1)) {
-    fields.push_back(trim(text.substr(0, at)));
+  // The member of this name calls memchr for each character, which a model's long tensor names make slow.
+  for (auto at = text.begin(); (at = std::ranges::find_first_of(text, separators)) != text.end();
+       text = {at + 1, text.end()}) {
+    fields.push_back(trim({text.begin(), at}));
   }
   fields.push_back(trim(text));
   return fields;

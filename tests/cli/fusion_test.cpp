@@ -44,7 +44,7 @@ Flags mapped(const std::string& stage) { return {"--mapping", write_scratch("sta
 
 /// The check of a valid stage, all of whose layers were run on data.
 json run_on_data(const std::string& model, const std::string& stage, const Flags& flags = kArray) {
-  const json result = json_of(Flags{"check", model} + mapped(stage) + flags);
+  json result = json_of(Flags{"check", model} + mapped(stage) + flags);
   EXPECT_EQ(result["executed_layers"], result["layers"].size()) << stage;
   EXPECT_GT(result["executed_layers"], 1) << stage;
   return result;

@@ -28,6 +28,7 @@ std::string image_network(Dice& dice) {
   std::string yaml = fmt::format("input: {}x{}x{}x3\nlayers:\n  - {{op: conv, name: x0, filters: 36}}\n",
                                  dice.roll(1, 2), dice.roll(4, 9), dice.roll(4, 9));
   for (int i = 0, blocks = dice.roll(1, 3); i < blocks; ++i) {
+    // NOLINTBEGIN(bugprone-suspicious-missing-comma): the long ones take two lines.
     const auto block = pick<std::string_view>(
         dice,
         {"{{op: conv, filters: 34, kernel: {k}}}, {{op: conv, name: y{i}, filters: 36}}, {{op: add, from: [x{i}, y{i}]",
@@ -42,6 +43,7 @@ std::string image_network(Dice& dice) {
          "{{op: resize, scale: 2}}, {{op: pad, pads: [[0, 0], [1, 0], [0, 2], [0, 0]]}}, {{op: conv, filters: 36, "
          "stride: 2",
          "{{op: depthwise, multiplier: 2, kernel: {k}}}, {{op: conv, filters: 36}}, {{op: add, constant: [36]"});
+    // NOLINTEND(bugprone-suspicious-missing-comma)
     yaml += fmt::format("  - {{repeat: 1, layers: [{}, name: x{}}}]}}\n",
                         fmt::format(fmt::runtime(block), fmt::arg("i", i), fmt::arg("k", dice.roll(1, 4)),
                                     fmt::arg("s", dice.roll(1, 3))),

@@ -61,7 +61,7 @@ class ChipModule final : public sc_core::sc_module {
     clock_.origin = from_zero.time_of(from_zero.cycle_at(sc_core::sc_time_stamp() + delay));
     chip_ = std::move(chip);
     units_ = chip_->units();
-    for (std::size_t i = 0; i < units_.size(); ++i) {
+    for (std::size_t i = 0; i < units_.size(); ++i) {  // NOLINT(modernize-loop-convert): it indexes both.
       units_[i]->wake = [module = modules_[i].get()] { module->wake(); };
       units_[i]->wake();
     }
