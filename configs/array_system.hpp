@@ -59,7 +59,7 @@ struct SparseWeights {
   std::vector<Sparsity> patterns;
   bool any_pattern = false;
   SparseMetadata metadata = SparseMetadata::indices;
-  Sparsity assumed;  ///< Of a layer whose model does not say.
+  Sparsity assumed;  ///< Of every layer that its model does not call dense.
 
   bool operator==(const SparseWeights&) const = default;
 };
