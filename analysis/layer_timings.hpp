@@ -20,7 +20,7 @@ struct LayerTiming {
   double latency_ms = 0;
 };
 
-/// Reads the table that docs/calibrating-arrays.md describes. Nothing if the file is no table of layers.
+/// Reads the table that docs/how-to/calibrate.md describes. Nothing if the file is no table of layers.
 std::optional<std::vector<LayerTiming>> read_layer_timings(const TextFile& file, Loader& loader);
 
 }  // namespace ledge

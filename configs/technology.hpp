@@ -6,7 +6,7 @@
 
 namespace ledge {
 
-/// What operations and storage cost in energy and area. The defaults are 45 nm; docs/arrays.md has their sources.
+/// What operations and storage cost in energy and area. The defaults are 45 nm; technology.cpp has their sources.
 struct Technology {
   double mac_pj = 0.3;
   double vector_operation_pj = 0.1;

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-/// Input past these is refused at once. docs/formats.md lists them for users.
+/// Input past these is refused at once. docs/reference/conventions.md lists them for users.
 namespace ledge::limits {
 
 inline constexpr std::int64_t kModelFileBytes = (std::int64_t{1} << 31) - 1;

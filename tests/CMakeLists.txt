@@ -39,7 +39,7 @@ foreach(suite shapes onnx files onnx_operators transformers scalesim coral verdi
   set_tests_properties(score.${suite} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
 
-foreach(check commands)
+foreach(check commands links)
   add_test(NAME manual.${check} COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/manual.py ${check} $<TARGET_FILE:ledge>)
 endforeach()
 

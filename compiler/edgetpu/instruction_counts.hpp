@@ -2,7 +2,7 @@
 // instruction streams of compiled files; the hardware description gives the size of each type.
 //
 // A number in brackets is the evidence: how many of the 165 compiled files that are scored on instructions contain that
-// work. docs/accuracy.md describes them, and the rebuilt files.
+// work. docs/explanation/accuracy.md describes them, and the rebuilt files.
 #pragma once
 
 #include <cstdint>

@@ -8,7 +8,7 @@
 #include "program/loop_nest.hpp"
 #include "support/files.hpp"
 
-// A mapping file, as docs/tiling.md describes it. Whatever it leaves out, the mapper chooses.
+// A mapping file, as docs/reference/mappings.md describes it. Whatever it leaves out, the mapper chooses.
 namespace ledge {
 
 inline constexpr int kMappingFormatVersion = 1;

@@ -5,7 +5,7 @@
 
 namespace ledge {
 
-/// Reads the model format of docs/models.md. Errors name the file and the line.
+/// Reads the model format of docs/reference/models.md. Errors name the file and the line.
 Graph read_yaml_model(const TextFile& file);
 
 }  // namespace ledge

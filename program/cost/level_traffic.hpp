@@ -1,4 +1,4 @@
-// What each level of memory reads and writes, counted as Timeloop counts it. docs/memories.md gives the rules.
+// What each level of memory reads and writes, counted as Timeloop counts it. docs/reference/json.md has the rules.
 #pragma once
 
 #include "program/cost/nested_loops.hpp"

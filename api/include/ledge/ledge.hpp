@@ -1,4 +1,4 @@
-// ledge for other programs. This header is the whole of its public C++ surface; docs/cpp.md is its manual.
+// ledge for other programs. This header is the whole of its public C++ surface; see docs/reference/cpp.md.
 //
 // The classes are handles to data that never changes: copies are cheap, and any number of threads may share one. They
 // have no move operations, so that none is ever empty.
