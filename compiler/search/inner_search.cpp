@@ -13,6 +13,9 @@ double total_bytes(const TilePipeline& pipeline) {
   return inputs + weights + outputs;
 }
 
+/// The first level's own count of cycles takes the array as one piece, and so is no bound for one in parts.
+bool is_in_parts(const ArrayLoops& array) { return array.parts[0] > 1 || array.parts[1] > 1; }
+
 }  // namespace
 
 InnerSearch::InnerSearch(InnerFamily& family, const TiledLayer& layer, const Hardware& hardware, const TilingCost& cost,
@@ -76,14 +79,18 @@ TilePipeline InnerSearch::relaxed(const InnerTiling& inner, const Tiling& outer,
     pipeline.flows[slot(operand)].exposed_bytes = 0;
     pipeline.tiles = HUGE_VAL;
   }
-  // The first level's own count of cycles takes the array as one piece.
-  const bool in_parts = layer_.array.parts[0] > 1 || layer_.array.parts[1] > 1;
-  pipeline.compute_cycles = std::max(inner.compute_cycles, in_parts ? 0 : pipeline.compute_cycles);
+  pipeline.compute_cycles = std::max(inner.compute_cycles, is_in_parts(layer_.array) ? 0 : pipeline.compute_cycles);
   return pipeline;
 }
 
 double InnerSearch::least_cycles(const TilePipeline& pipeline) const {
   return std::ceil(link_.least_cycles(pipeline) * kJustUnder);
+}
+
+/// Under the first level's tiles alone, whatever the inner ones are. It spares most bounds their cost.
+bool InnerSearch::array_is_too_slow(const TilePipeline& pipeline) const {
+  return objective_ == Objective::latency && !is_in_parts(layer_.array) &&
+         !may_win_({std::floor(pipeline.compute_cycles), 0});
 }
 
 Score InnerSearch::bound(const InnerTiling& inner, const TilePipeline& relaxed, double link_cycles,
@@ -105,6 +112,7 @@ double InnerSearch::energy_pj(const LevelTraffic& traffic, const TilePipeline& p
 }
 
 bool InnerSearch::any_may_win(const Tiling& outer, const TilePipeline& least) {
+  if (array_is_too_slow(least)) return false;
   const ByOperand<double> link_side = link_side_cycles(outer, least);
   for (InnerTiling& inner : family_.tilings) {
     // The rest are no faster.

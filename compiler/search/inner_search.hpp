@@ -46,6 +46,7 @@ class InnerSearch {
 
   ByOperand<double> link_side_cycles(const Tiling& outer, const TilePipeline& pipeline) const;
   TilePipeline relaxed(const InnerTiling& inner, const Tiling& outer, TilePipeline pipeline) const;
+  bool array_is_too_slow(const TilePipeline& pipeline) const;
   Score bound(const InnerTiling& inner, const TilePipeline& relaxed, double link_cycles,
               const ByOperand<double>& link_side) const;
   double least_cycles(const TilePipeline& pipeline) const;

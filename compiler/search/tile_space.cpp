@@ -18,14 +18,16 @@ bool is_searched_in_full(const Nest& nest) {
 
 void tile_ladder(std::int64_t extent, std::int64_t unit, std::vector<std::int64_t>& sizes) {
   sizes.assign(1, extent);
+  const std::int64_t units = ceil_div(extent, unit);
+  const bool whole_units = units * unit == extent;
   const auto add = [&](std::int64_t trips) {
     // A few more trips are worth it where they leave no sliver at the end.
-    for (std::int64_t more = trips; more <= trips + std::min<std::int64_t>(trips / 4, 8); ++more) {
-      if (extent % (more * unit) != 0) continue;
+    for (std::int64_t more = trips; whole_units && more <= trips + std::min<std::int64_t>(trips / 4, 8); ++more) {
+      if (units % more != 0) continue;
       trips = more;
       break;
     }
-    const std::int64_t size = round_up(ceil_div(extent, trips), unit);
+    const std::int64_t size = ceil_div(units, trips) * unit;
     if (size < sizes.back()) sizes.push_back(size);
   };
   for (std::int64_t trips = 2; sizes.back() > unit; trips *= 2) {

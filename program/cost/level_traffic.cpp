@@ -46,6 +46,13 @@ LevelTraffic::LevelTraffic(const Nest& nest, std::span<const Level> levels, cons
       loops_(nest, levels, hardware.grid, joined_loops(nest, levels, array, hardware)),
       work_(array_work(loops_.innermost(), array, uses, hardware)),
       accesses_(array_accesses(loops_.innermost(), array, uses, work_)) {
+  for (std::size_t level = 0; level < levels.size(); ++level) {
+    auto& [cut, found] = cut_loops_[level];
+    for (std::size_t depth = kLoopCount; depth-- > 0;) {
+      cut[found] = levels[level].tiling.order[depth];
+      found += loops_.at(level, cut[found]).trips != 1 ? 1 : 0;
+    }
+  }
   for (const Operand operand : kOperands) {
     if (uses[slot(operand)].share > 0) count(operand);
   }
@@ -90,15 +97,12 @@ LevelTraffic::Visits LevelTraffic::visits(Operand operand, std::size_t level) co
     const bool any_order = at == 0 && order_ == OuterOrder::best_for_each;
     if (any_order && found.innermost.empty()) found.innermost = kAllLoops;
     if (any_order && !moved) break;
-    for (std::size_t depth = kLoopCount; depth-- > 0;) {
-      const Loop loop = levels_[at].tiling.order[depth];
-      const double trips = loops_.at(at, loop).trips;
-      if (trips == 1) continue;
+    for (const Loop loop : std::span(cut_loops_[at].first).first(cut_loops_[at].second)) {
       if (found.innermost.empty()) found = {1, at, {loop}};
       if (indexes(loop, operand)) {
         moved = true;
       } else if (moved) {
-        found.repeats *= trips;
+        found.repeats *= loops_.at(at, loop).trips;
       }
     }
   }

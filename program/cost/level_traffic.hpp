@@ -77,6 +77,8 @@ class LevelTraffic {
   const Hardware& hardware_;
   OuterOrder order_;
   NestedLoops loops_;
+  /// By level: the loops that have several trips, innermost first, and how many they are.
+  std::array<std::pair<LoopOrder, std::size_t>, kMostLevels> cut_loops_;
   ArrayWork work_;
   ByOperand<double> accesses_;
   ByOperand<std::array<Holding, kMostLevels>> holdings_;
