@@ -39,6 +39,7 @@ struct Device::State {
 
 Device::Device(std::vector<v1::Workload> workloads) : state_(std::make_unique<State>(State{std::move(workloads)})) {
   if (state_->workloads.empty()) throw v1::Error("an accelerator needs a workload; give it one or more");
+  v1::publicly([this] { check_core_count(*state_->compiled(0).hardware); });
   const auto keys_of = [this](std::size_t index) {
     Hardware keys = *state_->compiled(index).hardware;
     keys.preset = nullptr;

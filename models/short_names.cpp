@@ -22,8 +22,12 @@ struct Use {
 using Uses = std::unordered_map<std::string_view, Use>;
 
 std::vector<std::string_view> parts_of(std::string_view name) {
-  std::vector<std::string_view> parts = split(name, "/;");
-  std::erase(parts, std::string_view{});
+  std::vector<std::string_view> parts;
+  for (auto first = name.begin(); first != name.end();) {
+    const auto end = std::find_if(first, name.end(), [](char c) { return c == '/' || c == ';'; });
+    if (const std::string_view part = trim({first, end}); !part.empty()) parts.push_back(part);
+    first = end == name.end() ? end : end + 1;
+  }
   if (parts.empty()) parts.push_back(name);
   return parts;
 }
@@ -40,8 +44,7 @@ std::string abridged(std::string_view text) {
 }
 
 /// The rarest part; and unless that is the name's alone, the next rarest while they fit, in their order.
-std::string rarest_parts(std::string_view name, const Uses& uses) {
-  const std::vector<std::string_view> parts = parts_of(name);
+std::string rarest_parts(const std::vector<std::string_view>& parts, const Uses& uses) {
   std::vector<std::pair<int, std::size_t>> by_rarity;
   by_rarity.reserve(parts.size());
   for (std::size_t i = 0; i < parts.size(); ++i) by_rarity.emplace_back(uses.at(parts[i]).names, i);
@@ -71,10 +74,11 @@ void assign_short_names(Graph& graph) {
   if (std::ranges::none_of(graph.operators, is_long)) return;
 
   Uses uses;
+  std::vector<std::vector<std::string_view>> parts;
   std::unordered_set<std::string_view> taken;
   for (const Operator& op : graph.operators) {
     if (!is_long(op)) taken.insert(op.name);
-    for (const std::string_view part : parts_of(op.name)) {
+    for (const std::string_view part : parts.emplace_back(parts_of(op.name))) {
       Use& use = uses[part];
       if (use.last != &op) use = {use.names + 1, &op};
     }
@@ -82,7 +86,7 @@ void assign_short_names(Graph& graph) {
   std::unordered_map<std::string, int> repeats;
   for (Operator& op : graph.operators) {
     if (!is_long(op)) continue;
-    const std::string stem = rarest_parts(op.name, uses);
+    const std::string stem = rarest_parts(parts[&op - graph.operators.data()], uses);
     op.short_name = stem;
     while (taken.contains(op.short_name)) op.short_name = fmt::format("{}~{}", stem, ++repeats[stem] + 1);
     taken.insert(op.short_name);

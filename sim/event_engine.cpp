@@ -51,6 +51,13 @@ void refuse_if_too_long(const Program& program, std::int64_t tiles) {
 
 }  // namespace
 
+void check_core_count(const Hardware& hardware) {
+  constexpr std::int64_t kMostCores = 4096;
+  if (hardware.grid.cores() <= kMostCores) return;
+  throw InputError("{} has {} cores, and SystemC simulates at most {}; use --engine analytic", hardware.name,
+                   format_count(hardware.grid.cores()), format_count(kMostCores));
+}
+
 Cycles host_cycles(const machine::Command& command, const Program& program, const Hardware& hardware) {
   const double seconds = command.kind == CommandKind::call
                              ? hardware.host.call_seconds
@@ -76,6 +83,7 @@ void run_events(const Program& program, const Hardware& hardware,
                 const std::function<void(const machine::Job&)>& on_end) {
   const std::int64_t tiles = tiles_of(program);
   refuse_if_too_long(program, tiles);
+  check_core_count(hardware);
   const auto on_host = [&](const machine::Command& command) { return host_cycles(command, program, hardware); };
   std::int64_t done = 0;
   const auto follow = [&](const machine::Job& job) {

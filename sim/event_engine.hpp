@@ -5,6 +5,9 @@
 
 namespace ledge {
 
+/// Each core is a module, and SystemC takes quadratic time to make them. Throws InputError if there are too many.
+void check_core_count(const Hardware& hardware);
+
 /// Of a `call` or a `host` command.
 Cycles host_cycles(const machine::Command& command, const Program& program, const Hardware& hardware);
 

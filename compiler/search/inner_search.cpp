@@ -87,10 +87,8 @@ double InnerSearch::least_cycles(const TilePipeline& pipeline) const {
   return std::ceil(link_.least_cycles(pipeline) * kJustUnder);
 }
 
-/// Under the first level's tiles alone, whatever the inner ones are. It spares most bounds their cost.
-bool InnerSearch::array_is_too_slow(const TilePipeline& pipeline) const {
-  return objective_ == Objective::latency && !is_in_parts(layer_.array) &&
-         !may_win_({std::floor(pipeline.compute_cycles), 0});
+bool InnerSearch::is_too_slow(const ArrayWork& work) const {
+  return objective_ == Objective::latency && !is_in_parts(layer_.array) && !may_win_({std::floor(work.cycles), 0});
 }
 
 Score InnerSearch::bound(const InnerTiling& inner, const TilePipeline& relaxed, double link_cycles,
@@ -112,7 +110,6 @@ double InnerSearch::energy_pj(const LevelTraffic& traffic, const TilePipeline& p
 }
 
 bool InnerSearch::any_may_win(const Tiling& outer, const TilePipeline& least) {
-  if (array_is_too_slow(least)) return false;
   const ByOperand<double> link_side = link_side_cycles(outer, least);
   for (InnerTiling& inner : family_.tilings) {
     // The rest are no faster.

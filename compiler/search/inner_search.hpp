@@ -30,6 +30,8 @@ class InnerSearch {
     return loops;
   }
 
+  /// Whether the array's work under the first level's tiles rules out every inner tiling. It is cheap to ask first.
+  bool is_too_slow(const ArrayWork& work) const;
   /// Whether some inner tiling might win under `outer`, in any order or with its loops cut further. `least` is what
   /// the first level alone would cost at best.
   bool any_may_win(const Tiling& outer, const TilePipeline& least);
@@ -46,7 +48,6 @@ class InnerSearch {
 
   ByOperand<double> link_side_cycles(const Tiling& outer, const TilePipeline& pipeline) const;
   TilePipeline relaxed(const InnerTiling& inner, const Tiling& outer, TilePipeline pipeline) const;
-  bool array_is_too_slow(const TilePipeline& pipeline) const;
   Score bound(const InnerTiling& inner, const TilePipeline& relaxed, double link_cycles,
               const ByOperand<double>& link_side) const;
   double least_cycles(const TilePipeline& pipeline) const;

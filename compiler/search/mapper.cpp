@@ -275,6 +275,7 @@ class Mapper::Search {
     // Under inner levels a further cut can save a little, by letting another loop go innermost.
     if (front_.empty() || (in_full_ && inner_ && has_inner_levels(space_->fastest()))) return true;
     TileCounts counts = count_tiles();
+    if (inner_ && inner_->is_too_slow(counts.work)) return false;
     // The first and last tiles may shrink with those loops, and a first tile of inputs to nothing but padding.
     for (const Operand operand : kOperands) {
       counts.once.flows[slot(operand)].exposed_bytes *= least_exposed_share(operand, open);
@@ -346,6 +347,7 @@ class Mapper::Search {
     if (!fits(buffers_)) return true;
     TileCounts counts = count_tiles();
     if (is_too_shallow(counts.work)) return false;
+    if (inner_ && inner_->is_too_slow(counts.work)) return true;
     requests_ = cost_.add_rows(tiles_, counts);
     const TilePipeline least = counts.pipeline(best_reuse(tiles_, trial_), trial_);
     if (inner_ ? !inner_->any_may_win(cut_trial(), least) : !may_join_front(bound(counts.work, least))) return true;

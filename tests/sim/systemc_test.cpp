@@ -156,6 +156,8 @@ TEST(SystemC, RefusesAProgramThatWouldTakeTooLong) {
   const Model model = parse_model("x.csv", "Layer,M,N,K\nhuge,1000000,4096,4096\n");
   const Hardware hardware = hardware_with("systolic-32x32", {"mapping=fixed_folds", "memories.accumulator.size=64"});
   EXPECT_THAT([&] { run(model, hardware); }, test::refuses("--engine analytic"));
+  const Hardware vast = hardware_with("systolic-32x32", {"grid.rows=256", "grid.columns=256"});
+  EXPECT_THAT([&] { run(one_layer(), vast); }, test::refuses("at most 4,096"));
 }
 
 }  // namespace
