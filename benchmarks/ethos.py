@@ -2,14 +2,7 @@
 """Sets `ethos-u55` beside the estimates of Arm's Vela compiler, for docs/explanation/accuracy.md.
 
 Run it with a Python in which Vela 3.10 is installed, on int8 TFLite files, which may be packed as .xz. The system is a
-U55-128, high-end embedded, with shared SRAM. The two differ for these reasons:
-
-- Depthwise layers, and convolutions of few channels: Vela rounds a kernel up to a multiple of four taps, so 3 x 3 costs
-  12, and a layer's sides up to whole blocks. It also finishes at most two outputs a cycle. ledge does none of that.
-- Additions: Vela's take 1.5 cycles an element, for rescaling both operands. ledge fuses them into the convolution
-  before, where they take no time.
-- Others: Vela expands a softmax into 31 operations.
-- SRAM: ledge's figure has no weights. Vela's includes the buffers into which it fetches them, and pads channels to 16.
+U55-128, high-end embedded, with shared SRAM. That page gives the causes of the gaps.
 """
 
 import argparse
