@@ -22,12 +22,8 @@ struct Use {
 using Uses = std::unordered_map<std::string_view, Use>;
 
 std::vector<std::string_view> parts_of(std::string_view name) {
-  std::vector<std::string_view> parts;
-  for (auto first = name.begin(); first != name.end();) {
-    const auto end = std::find_if(first, name.end(), [](char c) { return c == '/' || c == ';'; });
-    if (const std::string_view part = trim({first, end}); !part.empty()) parts.push_back(part);
-    first = end == name.end() ? end : end + 1;
-  }
+  std::vector<std::string_view> parts = split(name, "/;");
+  std::erase(parts, std::string_view{});
   if (parts.empty()) parts.push_back(name);
   return parts;
 }

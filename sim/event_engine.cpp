@@ -67,15 +67,14 @@ Cycles host_cycles(const machine::Command& command, const Program& program, cons
 
 JobCycles cycles_of(const machine::Job& job) {
   JobCycles cycles;
-  const Cycles left = job.exposed;
   if (job.command.queue == machine::Queue::compute) {
-    cycles.working = std::min(left, job.busy);
-    cycles.stalls[slot(StallCause::bank_conflict)] = left - cycles.working;
+    cycles.working = std::min(job.exposed, job.busy);
+    cycles.stalls[slot(StallCause::bank_conflict)] = job.exposed - cycles.working;
     return cycles;
   }
-  const Cycles latency = std::min(left, job.latency);
-  const Cycles conflicts = std::min(left - latency, job.conflicts);
-  cycles.stalls = {left - latency - conflicts, latency, conflicts};
+  const Cycles latency = std::min(job.exposed, job.latency);
+  const Cycles conflicts = std::min(job.exposed - latency, job.conflicts);
+  cycles.stalls = {job.exposed - latency - conflicts, latency, conflicts};
   return cycles;
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
 #include "program/routes.hpp"
 
@@ -80,7 +79,7 @@ void DmaEngine::start_next(Flow& flow, Cycles now) {
     fabric_.data->begin(job->command, now, is_store(*job) ? packer_.elements(job->command) : std::span<std::byte>());
     if (is_store(*job)) packer_.unpack(flow.rows, job->rows);
   }
-  if (flow.by_rows ? !flow.rows.done() : flow.total > 0) return;
+  if (!flow.all_sent()) return;
   flow.job = nullptr;
   start_next(flow, now);
 }
@@ -192,7 +191,7 @@ void DmaEngine::send(Flow& flow, Port& port, Cycles now) {
     port.answers.pop_front();
   }
   wait_until(now);
-  if (flow.by_rows ? flow.rows.done() : flow.sent == flow.total) flow.job = nullptr;
+  if (flow.all_sent()) flow.job = nullptr;
 
   ++job.pending;
   ++port.unanswered;

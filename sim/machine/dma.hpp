@@ -35,6 +35,8 @@ class DmaEngine final : public Unit {
     double cycles_per_byte = 0;
     MemoryId memory = kPassesBy;  ///< On chip, if that can hold it up.
     std::int64_t ways = 1;        ///< Of the cores, that take different parts.
+
+    bool all_sent() const { return by_rows ? rows.done() : sent == total; }
   };
 
   struct Port {
